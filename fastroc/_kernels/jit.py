@@ -1,0 +1,113 @@
+"""The JIT options and the disk cache, for every kernel."""
+
+import contextlib
+import inspect
+import zlib
+from collections.abc import Callable, Hashable
+from pathlib import Path
+from types import FunctionType
+from typing import Annotated, Any, TypeAlias, TypeVar, cast
+
+import numba
+import numpy as np
+from numba.extending import overload, register_jitable
+from numpy.typing import NDArray
+
+In: TypeAlias = NDArray[Any]
+"""A C-contiguous array that a kernel only reads."""
+Out: TypeAlias = Annotated[NDArray[Any], "written"]
+"""A C-contiguous array that a kernel may write to."""
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+u64: Callable[[Any], Any] = np.uint64
+"""Cast for subscripts, which then skip the negative-index fix-up, and for logical shifts."""
+i64: Callable[[Any], Any] = np.int64
+
+# Kernels never allocate. Without Numba's runtime, threads do not fight over reference counts.
+_OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+
+# Numba's cache sees neither compile flags nor edits to a callee's file, so names carry both.
+_SOURCES = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
+_BUILD = zlib.crc32(_SOURCES + bytes([bool(numba.config.BOUNDSCHECK)]))
+
+
+def helper(function: Function) -> Function:
+    """Make a function callable from kernels."""
+    return cast(Function, register_jitable(**_OPTIONS)(function))
+
+
+def inlined(function: Function) -> Function:
+    """Make a function callable from kernels, for use inside hot loops."""
+    return cast(Function, register_jitable(forceinline=True, **_OPTIONS)(function))
+
+
+def summing(function: Function) -> Function:
+    """A helper whose sums may be regrouped into vector lanes. NaN and infinity keep their meaning."""
+    return cast(Function, register_jitable(fastmath={"reassoc"}, **_OPTIONS)(function))
+
+
+def by_type(choose: Callable[..., Callable[..., Any]]) -> Callable[..., Any]:
+    """A helper whose body `choose` picks from the Numba types of its arguments."""
+
+    def compiled_only(*args: Any) -> Any:
+        raise TypeError(f"{choose.__name__} runs only inside kernels")
+
+    options = {"forceinline": True, **_OPTIONS}
+    compiled_only.__name__ = compiled_only.__qualname__ = choose.__name__
+    overload(compiled_only, jit_options=options, strict=False)(choose)
+    return compiled_only
+
+
+def _kind(value: Any) -> Hashable:
+    if isinstance(value, np.ndarray):
+        return value.dtype
+    if isinstance(value, tuple):
+        return (type(value), *map(_kind, value))
+    return type(value)
+
+
+def _numba_type(value: Any, annotation: Any) -> Any:
+    if isinstance(value, np.ndarray):
+        element = numba.from_dtype(value.dtype)
+        return numba.types.Array(element, value.ndim, "C", readonly=annotation != Out)
+    return numba.typeof(value)
+
+
+class kernel:  # noqa: N801 (a decorator)
+    """An entry point that releases the GIL, compiled once per combination of argument types.
+
+    Each combination has a dispatcher and a cache file of its own, because two processes that
+    save different signatures under one name can corrupt the cache.
+    """
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        self._function = cast(FunctionType, function)
+        self._compiled: dict[Hashable, Callable[..., Any]] = {}
+        self.__doc__ = function.__doc__
+
+    def __call__(self, *args: Any) -> Any:
+        return self.compiled_for(*args)(*args)
+
+    def compiled_for(self, *args: Any) -> Callable[..., Any]:
+        """The machine code for arguments of these types."""
+        kinds = tuple(map(_kind, args))
+        if kinds not in self._compiled:
+            self._compiled[kinds] = self._compile(args)
+        return self._compiled[kinds]
+
+    def _compile(self, args: tuple[Any, ...]) -> Callable[..., Any]:
+        source = self._function
+        parameters = inspect.signature(source).parameters.values()
+        signature = tuple(
+            _numba_type(value, parameter.annotation)
+            for value, parameter in zip(args, parameters, strict=True)
+        )
+        twin = FunctionType(source.__code__, source.__globals__, source.__name__)
+        twin.__qualname__ += f"_{zlib.crc32(repr(signature).encode(), _BUILD):08x}"
+        dispatcher = numba.njit(nogil=True, **_OPTIONS)(twin)
+        with contextlib.suppress(RuntimeError):  # no cache folder is writable
+            dispatcher.enable_caching()
+        dispatcher.compile(signature)
+        dispatcher.disable_compile()
+        return cast(Callable[..., Any], dispatcher)

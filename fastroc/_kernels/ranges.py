@@ -1,0 +1,152 @@
+"""Splitting rows by score range into parts that threads can sort apart.
+
+Each chunk of rows is dealt within its own stretch of the output, so the writes stay in the
+cache. A part is then the pieces that the chunks hold of it.
+"""
+
+from typing import Any, NamedTuple
+
+from .jit import In, Out, helper, i64, inlined, kernel, u64
+from .keys import key_of, word_of
+from .sort import Desk, copy, sort_rows, sort_words
+from .sweep import count_wins
+
+BLOCK = 512
+
+
+class Grid(NamedTuple):
+    """Even cells over the keys from `low` to `high`, with the gap of (-floor, floor) cut out.
+
+    Floats of both signs leave that gap, and it would otherwise take nearly all the cells.
+    """
+
+    floor: int
+    low: int
+    high: int
+    shift: int
+
+
+class Ranges(NamedTuple):
+    """Part p holds the keys from edges[p - 1] up to, but not including, edges[p]."""
+
+    edges: In  # padded with the largest key, so that a search may overshoot
+    n_edges: int
+    grid: Grid
+    first_edge: In  # for each cell, the number of edges in earlier cells
+    first_step: int  # where a binary search among the edges of one cell starts
+
+
+@inlined
+def _cell(key: int, grid: Grid) -> Any:
+    closed = key - min(max(key, -grid.floor), grid.floor)
+    return u64(min(max(closed, grid.low), grid.high) - grid.low) >> u64(grid.shift)
+
+
+@kernel
+def index_edges(edges: In, grid: Grid, first_edge: Out) -> int:
+    """Fill `first_edge`, and return the most edges that share a cell."""
+    edge, most = 0, 0
+    for cell in range(len(first_edge)):
+        first_edge[cell] = edge
+        while edge < len(edges) and _cell(edges[edge], grid) == u64(cell):
+            edge += 1
+        most = max(most, edge - first_edge[cell])
+    return most
+
+
+@helper
+def locate(scores: In, ranges: Ranges, keys: Out, parts: Out) -> None:
+    """The key and the part of each score. Short loops let many lookups be in flight at once."""
+    n, edges, grid = len(scores), ranges.edges, ranges.grid
+    for i in range(n):
+        keys[i] = key_of(scores[i])
+        parts[i] = _cell(keys[i], grid)
+    for i in range(n):
+        parts[i] = ranges.first_edge[parts[i]]
+    step = u64(ranges.first_step)
+    while step:
+        for i in range(n):
+            ahead = u64(parts[i]) + step
+            parts[i] += step & -u64(keys[i] >= edges[ahead - u64(1)])
+        step >>= u64(1)
+    for i in range(n):
+        parts[i] = min(parts[i], u64(ranges.n_edges))
+
+
+@kernel
+def deal_chunk(
+    scores: In,
+    positive: In,
+    loads: In,
+    ranges: Ranges,
+    keys: Out,
+    parts: Out,
+    words: Out,
+    moved: Out,
+    ends: Out,
+) -> None:
+    """Group a chunk's words and loads by part. Part p comes to lie in ends[p]:ends[p + 1]."""
+    n = len(scores)
+    for start in range(0, n, BLOCK):
+        locate(scores[start : start + BLOCK], ranges, keys, parts[start:])
+    cursors = ends[1:]
+    for i in range(n):
+        cursors[parts[i]] += 1
+    filled = 0
+    for part in range(len(cursors)):
+        cursors[part], filled = filled, filled + cursors[part]
+    for i in range(n):
+        part = parts[i]
+        place = cursors[part]
+        cursors[part] = place + 1
+        words[place] = word_of(key_of(scores[i]), positive[i])
+        if len(loads):
+            moved[place] = loads[i]
+
+
+class Dealt(NamedTuple):
+    """The output of `deal_chunk` for all chunks."""
+
+    words: In
+    loads: In
+    ends: In  # (chunks, parts + 1)
+    chunk_rows: int
+
+
+@kernel
+def sort_parts(
+    dealt: Dealt, parts: In, places: In, words: Out, loads: Out, space: Desk, counts: Out
+) -> None:
+    """Collect and sort each of `parts` at its place in `words`, and count its wins."""
+    for part in parts:
+        start = filled = places[part]
+        for chunk in range(len(dealt.ends)):
+            first = chunk * dealt.chunk_rows + dealt.ends[chunk, part]
+            last = chunk * dealt.chunk_rows + dealt.ends[chunk, part + 1]
+            copy(dealt.words[first:last], words[filled:])
+            copy(dealt.loads[first:last], loads[filled:])
+            filled += last - first
+        sort_words(words[start:filled], loads[start:filled], space)
+        counts[part, 0], counts[part, 1], counts[part, 2] = count_wins(words[start:filled])
+
+
+@kernel
+def count_negatives(dealt: Dealt, part: int) -> int:
+    """All that the area needs from a part of one score, which may be too large to copy."""
+    negatives = 0
+    for chunk in range(len(dealt.ends)):
+        piece = dealt.words[chunk * dealt.chunk_rows :]
+        for i in range(u64(dealt.ends[chunk, part]), u64(dealt.ends[chunk, part + 1])):
+            negatives += i64(piece[i] & u64(1))
+    return negatives
+
+
+@kernel
+def sort_whole(
+    scores: In, positive: In, loads: In, words: Out, moved: Out, space: Desk, counts: Out
+) -> Any:
+    """Sort a small sample as two parts, split at zero. Returns the size of the first."""
+    middle = sort_rows(scores, positive, loads, words, moved, space)
+    counts[0, 0], counts[0, 1], counts[0, 2] = count_wins(words[:middle])
+    counts[1, 0], counts[1, 1], counts[1, 2] = count_wins(words[middle:])
+    return middle

@@ -1,0 +1,173 @@
+"""Ordering a sample once, on all threads."""
+
+from dataclasses import dataclass
+from functools import cache
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from . import _threads
+from ._kernels import ranges as kernels
+from ._kernels.keys import fill_keys
+from ._kernels.sort import desk
+from ._sample import Sample
+from ._types import Array
+
+WHOLE_ROWS = 24_000
+"""Up to here, one thread sorts the sample whole."""
+PART_ROWS = 6_000
+MOST_PARTS = 2048
+KEYS_PER_PART = 12
+LARGEST_KEY = 2**63 - 1
+
+NO_LOADS = np.empty(0, np.int64)
+
+
+@dataclass(frozen=True)
+class Ordering:
+    """A sample from its highest score down, in parts by score range."""
+
+    words: Array
+    loads: Array
+    bounds: Array
+    below_zero: Array
+    twice_wins: Array  # within each part, as are the next two
+    n_pos: Array
+    n_distinct: Array
+
+    @property
+    def n_neg(self) -> Array:
+        return self.bounds[1:] - self.bounds[:-1] - self.n_pos
+
+
+def word_type(scores_dtype: np.dtype[Any]) -> type[np.unsignedinteger[Any]]:
+    return np.uint32 if scores_dtype.itemsize == 4 else np.uint64
+
+
+def keys_of(scores: Array) -> Array:
+    keys = np.empty(len(scores), np.int64)
+    fill_keys(np.ascontiguousarray(scores), keys)
+    return keys
+
+
+@cache
+def _scattered_fractions() -> Array:
+    """Multiples of the golden ratio, which no period in the rows can line up with."""
+    return np.arange(MOST_PARTS * KEYS_PER_PART) * 0.6180339887498949 % 1
+
+
+def survey(sample: Sample) -> Array:
+    """The sorted keys of a few rows from all over the sample."""
+    n = len(sample)
+    count = min(max(n // PART_ROWS * KEYS_PER_PART, 512), MOST_PARTS * KEYS_PER_PART, n)
+    keys = keys_of(sample.scores_at((_scattered_fractions()[:count] * n).astype(np.intp)))
+    keys.sort()
+    return keys
+
+
+def quantile_edges(keys: Array, n_parts: int) -> Array:
+    """Edges that split sorted keys evenly. A key that fills a part gets a part to itself."""
+    picks = keys[np.arange(1, n_parts) * len(keys) // n_parts]
+    heavy = picks[1:][picks[1:] == picks[:-1]]
+    edges = np.concatenate([picks, heavy[heavy < LARGEST_KEY] + 1, [0]])
+    edges.sort()
+    return edges[np.concatenate([[True], edges[1:] != edges[:-1]])]
+
+
+def index_ranges(edges: Array) -> kernels.Ranges:
+    """A lookup table for the parts between rising `edges`."""
+    away = edges[(edges < -1) | (edges > 0)]  # the edges at zero would undo the grid's gap
+    floor = low = high = 0
+    if len(away):
+        floor = int(np.abs(away + (away < 0)).min())
+        low, high = (int(end) - min(max(int(end), -floor), floor) for end in (away[0], away[-1]))
+        # A margin keeps the edge at zero out of its neighbours' cells.
+        margin = min((high - low) >> 6, floor)
+        floor -= margin
+        low, high = (low - margin if low <= 0 else 0), (high + margin if high >= 0 else 0)
+    cell_bits = min(len(edges).bit_length() + 5, 18)
+    shift = max((high - low).bit_length() - cell_bits, 0)
+    grid = kernels.Grid(floor, low, high, shift)
+    first_edge = np.empty(((high - low) >> shift) + 1, np.uint32)
+    most = kernels.index_edges(edges, grid, first_edge)
+    padded = np.concatenate([edges, np.full(2 * most, LARGEST_KEY)])
+    return kernels.Ranges(padded, len(edges), grid, first_edge, 1 << most.bit_length() >> 1)
+
+
+def single_key_parts(edges: Array) -> Array:
+    """Which parts can hold only one score."""
+    return np.concatenate([[False], edges[1:] - 1 == edges[:-1], [edges[-1] == LARGEST_KEY]])
+
+
+def deal(sample: Sample, loads: Array, edges: Array, chunk_rows: int) -> kernels.Dealt:
+    """Group each chunk's words, and its loads if any, by part."""
+    n = len(sample)
+    ranges = index_ranges(edges)
+    words, moved = np.empty(n, word_type(sample.score_dtype)), np.empty(len(loads), np.int64)
+    ends = np.zeros((-(-n // chunk_rows), len(edges) + 2), np.uint32)
+
+    def deal_chunk(chunk: int) -> None:
+        rows = slice(chunk * chunk_rows, (chunk + 1) * chunk_rows)
+        scores = sample.scores_at(rows)
+        keys, parts = np.empty(kernels.BLOCK, np.int64), np.empty(len(scores), np.uint32)
+        inputs = scores, sample.positive_at(rows), loads[rows]
+        kernels.deal_chunk(*inputs, ranges, keys, parts, words[rows], moved[rows], ends[chunk])
+
+    _threads.run(deal_chunk, range(len(ends)), sample.workers)
+    return kernels.Dealt(words, moved, ends, chunk_rows)
+
+
+def part_runs(bounds: Array, workers: int) -> list[tuple[int, int]]:
+    """Runs of parts that make tasks of about equal size."""
+    n = int(bounds[-1])
+    if n <= WHOLE_ROWS:
+        return [(0, len(bounds) - 1)]
+    threads = _threads.thread_count(workers)
+    count = -(-n // (_threads.CHUNK_ROWS * threads)) * threads
+    cuts = np.searchsorted(bounds, np.arange(count) * n // count).tolist()
+    return [run for run in pairwise([*cuts, len(bounds) - 1]) if run[0] < run[1]]
+
+
+def order(
+    sample: Sample, loads: Array = NO_LOADS, *, keep: bool = True, keys: Array | None = None
+) -> Ordering:
+    """Sort a sample, stably, with one 64-bit load for each row if `loads` is given.
+
+    Without `keep`, only the counts are wanted, and the sorted words are not stored.
+    `keys` is the sample's `survey`, if the caller has it.
+    """
+    n, carried = len(sample), loads.view(np.int64)
+    kind, loaded = word_type(sample.score_dtype), len(loads) > 0
+    words, moved = np.empty(n if keep or n <= WHOLE_ROWS else 0, kind), np.empty_like(carried)
+    if n <= WHOLE_ROWS:
+        counts = np.empty((2, 3), np.int64)
+        inputs = sample.scores_at(), sample.positive_at(), carried
+        middle = kernels.sort_whole(*inputs, words, moved, desk(n, kind, loaded), counts)
+        bounds, below_zero = np.array([0, middle, n]), np.array([True, False])
+        return Ordering(words, moved.view(loads.dtype), bounds, below_zero, *counts.T)
+
+    n_parts = min(-(-n // PART_ROWS), MOST_PARTS)
+    edges = quantile_edges(survey(sample) if keys is None else keys, n_parts)
+    most_rows = max(_threads.CHUNK_ROWS // 2, min(n_parts * 128, n // 64))
+    n_chunks = -(-n // (2 * most_rows)) * 2
+    dealt = deal(sample, carried, edges, -(-n // n_chunks))
+    bounds = dealt.ends.sum(axis=0, dtype=np.int64)
+    sizes = bounds[1:] - bounds[:-1]
+    counts = np.zeros((len(sizes), 3), np.int64)
+    skipped = single_key_parts(edges) & (not keep)
+    places = bounds if keep else np.zeros_like(bounds)
+
+    def sort_run(run: tuple[int, int]) -> None:
+        parts = np.arange(*run)
+        for part in parts[skipped[parts]].tolist():
+            n_neg = kernels.count_negatives(dealt, part)
+            counts[part] = (sizes[part] - n_neg) * n_neg, sizes[part] - n_neg, sizes[part] > 0
+        parts = parts[~skipped[parts]]
+        largest = int(sizes[parts].max(initial=0))
+        target, space = words if keep else np.empty(largest, kind), desk(largest, kind, loaded)
+        kernels.sort_parts(dealt, parts, places, target, moved, space, counts)
+
+    _threads.run(sort_run, part_runs(bounds, sample.workers), sample.workers)
+    below_zero = np.concatenate([edges <= 0, [False]])
+    return Ordering(words, moved.view(loads.dtype), bounds, below_zero, *counts.T)

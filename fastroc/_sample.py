@@ -1,0 +1,62 @@
+"""Checked input, as everything past the input layer sees it."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from ._types import Array
+
+ALL = slice(None)
+
+
+def kernel_dtype(dtype: np.dtype[Any]) -> np.dtype[Any]:
+    """The narrowest dtype that the kernels rank and that holds `dtype` exactly."""
+    if dtype.kind == "f":
+        return np.dtype(np.float32 if dtype.itemsize <= 4 else np.float64)
+    if dtype.kind == "u" and dtype.itemsize >= 4:
+        return np.dtype(f"u{dtype.itemsize}")
+    return np.dtype(np.int32 if dtype.itemsize <= 4 else np.int64)
+
+
+@dataclass(frozen=True)
+class Sample:
+    """Rows with no missing entry and no zero weight.
+
+    `labels` and `scores` may be the caller's own arrays, with any stride. They are converted a
+    chunk at a time, so that a large sample is never copied whole.
+    """
+
+    labels: Array
+    scores: Array
+    pos_label: Any = True
+    weights: Array | None = None
+    clusters: Array | None = None  # numbered from 0
+    levels: Array | None = None  # for scores that no kernel can hold: `scores` are ranks in these
+    workers: int = -1
+
+    def __len__(self) -> int:
+        return len(self.scores)
+
+    @property
+    def score_dtype(self) -> np.dtype[Any]:
+        return kernel_dtype(self.scores.dtype)
+
+    def scores_at(self, rows: slice | Array = ALL) -> Array:
+        scores = np.ascontiguousarray(self.scores[rows], self.score_dtype)
+        return scores if scores.flags.aligned else scores.copy()
+
+    def positive_at(self, rows: slice | Array = ALL) -> Array:
+        if self.pos_label is True and self.labels.dtype == bool:
+            return np.ascontiguousarray(self.labels[rows])
+        positive: Array = self.labels[rows] == self.pos_label
+        return positive
+
+    def take(self, rows: slice | Array) -> "Sample":
+        return replace(
+            self,
+            labels=self.labels[rows],
+            scores=self.scores[rows],
+            weights=None if self.weights is None else self.weights[rows],
+            clusters=None if self.clusters is None else self.clusters[rows],
+        )
