@@ -1,11 +1,17 @@
-"""Tallies of distinct scores: counting into a hash table, and merging."""
+"""Distinct values: counting and numbering them in hash tables, and merging sorted tallies."""
 
-from .jit import In, Out, kernel, u64
+from typing import Any
+
+from .jit import In, Out, i64, inlined, kernel, u64
 from .keys import key_of
 from .sort import bit_length
 
-_GOLDEN = 0x9E3779B97F4A7C15
 LONGEST_PROBE = 32
+
+
+@inlined
+def _mix(value: Any) -> Any:
+    return (u64(value) ^ (u64(value) >> u64(32))) * u64(0x9E3779B97F4A7C15)
 
 
 @kernel
@@ -18,7 +24,7 @@ def count_distinct(scores: In, positive: In, keys: Out, counts: Out) -> bool:
     shift = u64(64 - bit_length(mask))
     for i in range(len(scores)):
         key = key_of(scores[i])
-        slot = ((u64(key) ^ (u64(key) >> u64(32))) * u64(_GOLDEN)) >> shift
+        slot = _mix(key) >> shift
         probes = 0
         while keys[slot] != key:
             if counts[slot + slot] == 0 and counts[slot + slot + u64(1)] == 0:
@@ -33,10 +39,51 @@ def count_distinct(scores: In, positive: In, keys: Out, counts: Out) -> bool:
 
 
 @kernel
+def number_rows(rows: In, table: Out, firsts: Out, codes: Out) -> int:
+    """Number the distinct rows of a matrix as they first appear, and note where they do.
+
+    `table` has 2**k zeros. Returns how many there are, or -1 if `firsts` cannot hold them.
+    """
+    mask = u64(len(table) - 1)
+    shift = u64(64 - bit_length(mask))
+    found = 0
+    for i in range(len(rows)):
+        digest = u64(0)
+        for j in range(rows.shape[1]):
+            digest = _mix(digest + u64(rows[i, j]))
+        slot = _mix(digest) >> shift
+        while True:
+            if table[slot] == 0:
+                if found == len(firsts):
+                    return -1
+                firsts[found] = i
+                found += 1
+                table[slot] = found
+            code = u64(i64(table[slot]) - 1)
+            first, unlike = u64(firsts[code]), u64(0)
+            for j in range(rows.shape[1]):
+                unlike |= u64(rows[first, j] ^ rows[i, j])
+            if not unlike:
+                break
+            slot = (slot + u64(1)) & mask
+        codes[i] = code
+    return found
+
+
+@kernel
 def merge_cells(
-    left: tuple[In, In, In], right: tuple[In, In, In], scores: Out, pos: Out, neg: Out
+    left_scores: In,
+    left_pos: In,
+    left_neg: In,
+    right_scores: In,
+    right_pos: In,
+    right_neg: In,
+    scores: Out,
+    pos: Out,
+    neg: Out,
 ) -> int:
-    """Merge two lists of (falling scores, positives, negatives). Returns the merged length."""
+    """Merge two lists of falling scores with their weights. Returns the merged length."""
+    left, right = (left_scores, left_pos, left_neg), (right_scores, right_pos, right_neg)
     i, j, n = u64(0), u64(0), 0
     while i < u64(len(left[0])) and j < u64(len(right[0])):
         a, b = left[0][i], right[0][j]

@@ -63,8 +63,13 @@ def _kind(value: Any) -> Hashable:
     if isinstance(value, np.ndarray):
         return value.dtype
     if isinstance(value, tuple):
-        return (type(value), *map(_kind, value))
+        return (type(value), *map(_member_kind, value))
     return type(value)
+
+
+def _member_kind(value: Any) -> Hashable:
+    """Numba types the arrays in a tuple as they are, so there being read-only counts."""
+    return (value.dtype, value.flags.writeable) if isinstance(value, np.ndarray) else _kind(value)
 
 
 def _numba_type(value: Any, annotation: Any) -> Any:

@@ -16,16 +16,20 @@ from .jit import In, Out, by_type, i64, inlined, kernel, u64
 _TOP_BIT = -(2**63)
 
 
+@inlined
+def _signed_key(size: int, sign: int) -> int:
+    """size - 1 for a negative float, else -size - 1, without a branch. Both zeros give -1."""
+    return (size ^ ~sign) + sign
+
+
 def _float64_key(score: Any) -> Any:
     bits = np.float64(score).view(np.int64)
-    size = bits & 0x7FFFFFFFFFFFFFFF  # makes -0.0 and 0.0 one key
-    return (size if bits < 0 else -size) - 1
+    return _signed_key(bits & 0x7FFFFFFFFFFFFFFF, bits >> 63)
 
 
 def _float32_key(score: Any) -> Any:
     bits = i64(np.float32(score).view(np.int32))
-    size = bits & 0x7FFFFFFF
-    return (size if bits < 0 else -size) - 1
+    return _signed_key(bits & 0x7FFFFFFF, bits >> 63)
 
 
 @by_type

@@ -89,6 +89,9 @@ def deal_chunk(
     n = len(scores)
     for start in range(0, n, BLOCK):
         locate(scores[start : start + BLOCK], ranges, keys, parts[start:])
+        # Writing in order now fetches the lines that the scatter would have to wait for.
+        words[start : start + BLOCK] = 0
+        moved[start : start + BLOCK] = 0
     cursors = ends[1:]
     for i in range(n):
         cursors[parts[i]] += 1
@@ -150,3 +153,23 @@ def sort_whole(
     counts[0, 0], counts[0, 1], counts[0, 2] = count_wins(words[:middle])
     counts[1, 0], counts[1, 1], counts[1, 2] = count_wins(words[middle:])
     return middle
+
+
+@kernel
+def count_above(
+    scores: In, positive: In, wanted: bool, ranges: Ranges, totals: In, keys: Out, parts: Out
+) -> int:
+    """Twice the pairs in which a row of the `wanted` class lies under one of the other class.
+
+    The edges are that other class's distinct keys, and `totals` its running counts. Ties add 1.
+    """
+    twice_above = 0
+    for start in range(0, len(scores), BLOCK):
+        block, labels = scores[start : start + BLOCK], positive[start : start + BLOCK]
+        locate(block, ranges, keys, parts)
+        for i in range(len(block)):
+            part = u64(parts[i])
+            before = max(part, u64(1)) - u64(1)
+            strictly = before if ranges.edges[before] == keys[i] else part
+            twice_above += (i64(totals[part]) + i64(totals[strictly])) & -i64(labels[i] == wanted)
+    return twice_above

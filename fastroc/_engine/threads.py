@@ -4,7 +4,6 @@ Numba's own `parallel=True` aborts when two threads call in at once, or after a 
 """
 
 import contextlib
-import numbers
 import os
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -30,19 +29,8 @@ if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_start_pool)  # a child inherits none of the threads
 
 
-def checked_workers(workers: object) -> int:
-    """The `workers` option as a positive number, or -1 for every CPU that we may use."""
-    if workers is None:
-        return -1
-    if isinstance(workers, bool) or not isinstance(workers, numbers.Integral):
-        raise TypeError(f"workers must be an integer or None, not {workers!r}")
-    if int(workers) < 1 and workers != -1:
-        raise ValueError(f"workers must be positive, or -1 for every CPU, not {workers}")
-    return int(workers)
-
-
 def thread_count(workers: int) -> int:
-    """The number of threads that a checked `workers` stands for."""
+    """The number of threads that `workers` stands for; -1 is every CPU that we may use."""
     if workers > 0:
         return workers
     import numba
@@ -55,6 +43,12 @@ def spans(n: int, most: int = CHUNK_ROWS) -> list[slice]:
     """range(n) in even slices of at most `most`."""
     count = max(-(-n // most), 1)
     return [slice(*ends) for ends in pairwise(n * i // count for i in range(count + 1))]
+
+
+def even_spans(n: int, most: int, workers: int) -> list[slice]:
+    """Like `spans`, in a number that the threads share evenly if there is enough work for that."""
+    n_threads = max(min(thread_count(workers), 2 * n // CHUNK_ROWS), 1)
+    return spans(n, -(-n // (-(-n // (most * n_threads)) * n_threads)))
 
 
 def run(work: Callable[[Task], Result], tasks: Sequence[Task], workers: int) -> list[Result]:

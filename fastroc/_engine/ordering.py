@@ -1,5 +1,6 @@
 """Ordering a sample once, on all threads."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
 from itertools import pairwise
@@ -7,12 +8,13 @@ from typing import Any
 
 import numpy as np
 
-from . import _threads
-from ._kernels import ranges as kernels
-from ._kernels.keys import fill_keys
-from ._kernels.sort import desk
-from ._sample import Sample
-from ._types import Array
+from .._kernels import ranges as kernels
+from .._kernels.keys import fill_keys, fill_scores
+from .._kernels.sort import desk
+from .._kernels.sweep import Parts
+from .._types import Array
+from . import threads
+from .sample import NO_WEIGHTS, Sample
 
 WHOLE_ROWS = 24_000
 """Up to here, one thread sorts the sample whole."""
@@ -20,8 +22,6 @@ PART_ROWS = 6_000
 MOST_PARTS = 2048
 KEYS_PER_PART = 12
 LARGEST_KEY = 2**63 - 1
-
-NO_LOADS = np.empty(0, np.int64)
 
 
 @dataclass(frozen=True)
@@ -35,10 +35,26 @@ class Ordering:
     twice_wins: Array  # within each part, as are the next two
     n_pos: Array
     n_distinct: Array
+    workers: int
 
     @property
     def n_neg(self) -> Array:
         return self.bounds[1:] - self.bounds[:-1] - self.n_pos
+
+    def parts(self, weights: Array) -> Parts:
+        """The kernels' view, with these weights in sorted order."""
+        return Parts(self.words, weights, self.bounds, running_total(self.n_distinct))
+
+    def each_run(self, work: Callable[[int, int], object]) -> None:
+        """Call `work(first, last)` on runs of parts, on all threads."""
+        threads.run(lambda run: work(*run), part_runs(self.bounds, self.workers), self.workers)
+
+
+def running_total(values: Array, dtype: Any = None) -> Array:
+    """The sums of the first 0, 1, ... len(values) entries."""
+    totals = np.zeros((len(values) + 1, *values.shape[1:]), dtype or values.dtype)
+    np.add.accumulate(values, axis=0, dtype=totals.dtype, out=totals[1:])
+    return totals
 
 
 def word_type(scores_dtype: np.dtype[Any]) -> type[np.unsignedinteger[Any]]:
@@ -51,17 +67,27 @@ def keys_of(scores: Array) -> Array:
     return keys
 
 
+def scores_of(keys: Array, dtype: np.dtype[Any]) -> Array:
+    scores = np.empty(len(keys), dtype)
+    fill_scores(np.ascontiguousarray(keys), scores)
+    return scores
+
+
 @cache
 def _scattered_fractions() -> Array:
     """Multiples of the golden ratio, which no period in the rows can line up with."""
     return np.arange(MOST_PARTS * KEYS_PER_PART) * 0.6180339887498949 % 1
 
 
+def scattered_rows(n: int, count: int) -> Array:
+    """The numbers of up to `count` rows from all over a sample of n."""
+    return (_scattered_fractions()[: min(count, n)] * n).astype(np.intp)
+
+
 def survey(sample: Sample) -> Array:
-    """The sorted keys of a few rows from all over the sample."""
-    n = len(sample)
-    count = min(max(n // PART_ROWS * KEYS_PER_PART, 512), MOST_PARTS * KEYS_PER_PART, n)
-    keys = keys_of(sample.scores_at((_scattered_fractions()[:count] * n).astype(np.intp)))
+    """The sorted keys of a few rows."""
+    count = max(len(sample) // PART_ROWS * KEYS_PER_PART, 512)
+    keys = keys_of(sample.scores_at(scattered_rows(len(sample), count)))
     keys.sort()
     return keys
 
@@ -75,8 +101,8 @@ def quantile_edges(keys: Array, n_parts: int) -> Array:
     return edges[np.concatenate([[True], edges[1:] != edges[:-1]])]
 
 
-def index_ranges(edges: Array) -> kernels.Ranges:
-    """A lookup table for the parts between rising `edges`."""
+def index_ranges(edges: Array, spare_bits: int = 5) -> kernels.Ranges:
+    """A lookup table for the parts between rising `edges`, with 2**spare_bits cells for each."""
     away = edges[(edges < -1) | (edges > 0)]  # the edges at zero would undo the grid's gap
     floor = low = high = 0
     if len(away):
@@ -86,7 +112,7 @@ def index_ranges(edges: Array) -> kernels.Ranges:
         margin = min((high - low) >> 6, floor)
         floor -= margin
         low, high = (low - margin if low <= 0 else 0), (high + margin if high >= 0 else 0)
-    cell_bits = min(len(edges).bit_length() + 5, 18)
+    cell_bits = min(len(edges).bit_length() + spare_bits, 18)
     shift = max((high - low).bit_length() - cell_bits, 0)
     grid = kernels.Grid(floor, low, high, shift)
     first_edge = np.empty(((high - low) >> shift) + 1, np.uint32)
@@ -114,7 +140,7 @@ def deal(sample: Sample, loads: Array, edges: Array, chunk_rows: int) -> kernels
         inputs = scores, sample.positive_at(rows), loads[rows]
         kernels.deal_chunk(*inputs, ranges, keys, parts, words[rows], moved[rows], ends[chunk])
 
-    _threads.run(deal_chunk, range(len(ends)), sample.workers)
+    threads.run(deal_chunk, range(len(ends)), sample.workers)
     return kernels.Dealt(words, moved, ends, chunk_rows)
 
 
@@ -123,14 +149,14 @@ def part_runs(bounds: Array, workers: int) -> list[tuple[int, int]]:
     n = int(bounds[-1])
     if n <= WHOLE_ROWS:
         return [(0, len(bounds) - 1)]
-    threads = _threads.thread_count(workers)
-    count = -(-n // (_threads.CHUNK_ROWS * threads)) * threads
+    n_threads = threads.thread_count(workers)
+    count = -(-n // (threads.CHUNK_ROWS * n_threads)) * n_threads
     cuts = np.searchsorted(bounds, np.arange(count) * n // count).tolist()
     return [run for run in pairwise([*cuts, len(bounds) - 1]) if run[0] < run[1]]
 
 
 def order(
-    sample: Sample, loads: Array = NO_LOADS, *, keep: bool = True, keys: Array | None = None
+    sample: Sample, loads: Array = NO_WEIGHTS, *, keep: bool = True, keys: Array | None = None
 ) -> Ordering:
     """Sort a sample, stably, with one 64-bit load for each row if `loads` is given.
 
@@ -145,11 +171,13 @@ def order(
         inputs = sample.scores_at(), sample.positive_at(), carried
         middle = kernels.sort_whole(*inputs, words, moved, desk(n, kind, loaded), counts)
         bounds, below_zero = np.array([0, middle, n]), np.array([True, False])
-        return Ordering(words, moved.view(loads.dtype), bounds, below_zero, *counts.T)
+        return Ordering(
+            words, moved.view(loads.dtype), bounds, below_zero, *counts.T, sample.workers
+        )
 
     n_parts = min(-(-n // PART_ROWS), MOST_PARTS)
     edges = quantile_edges(survey(sample) if keys is None else keys, n_parts)
-    most_rows = max(_threads.CHUNK_ROWS // 2, min(n_parts * 128, n // 64))
+    most_rows = max(threads.CHUNK_ROWS // 2, min(n_parts * 128, n // 64))
     n_chunks = -(-n // (2 * most_rows)) * 2
     dealt = deal(sample, carried, edges, -(-n // n_chunks))
     bounds = dealt.ends.sum(axis=0, dtype=np.int64)
@@ -168,6 +196,6 @@ def order(
         target, space = words if keep else np.empty(largest, kind), desk(largest, kind, loaded)
         kernels.sort_parts(dealt, parts, places, target, moved, space, counts)
 
-    _threads.run(sort_run, part_runs(bounds, sample.workers), sample.workers)
+    threads.run(sort_run, part_runs(bounds, sample.workers), sample.workers)
     below_zero = np.concatenate([edges <= 0, [False]])
-    return Ordering(words, moved.view(loads.dtype), bounds, below_zero, *counts.T)
+    return Ordering(words, moved.view(loads.dtype), bounds, below_zero, *counts.T, sample.workers)

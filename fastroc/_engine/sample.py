@@ -5,9 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from ._types import Array
+from .._types import Array
 
 ALL = slice(None)
+NO_WEIGHTS = np.empty(0)
 
 
 def kernel_dtype(dtype: np.dtype[Any]) -> np.dtype[Any]:
@@ -17,6 +18,12 @@ def kernel_dtype(dtype: np.dtype[Any]) -> np.dtype[Any]:
     if dtype.kind == "u" and dtype.itemsize >= 4:
         return np.dtype(f"u{dtype.itemsize}")
     return np.dtype(np.int32 if dtype.itemsize <= 4 else np.int64)
+
+
+def for_kernels(values: Array, dtype: Any) -> Array:
+    """`values` as a contiguous, aligned array of this dtype."""
+    values = np.ascontiguousarray(values, dtype)
+    return values if values.flags.aligned else values.copy()
 
 
 @dataclass(frozen=True)
@@ -32,7 +39,8 @@ class Sample:
     pos_label: Any = True
     weights: Array | None = None
     clusters: Array | None = None  # numbered from 0
-    levels: Array | None = None  # for scores that no kernel can hold: `scores` are ranks in these
+    # Where no kernel can hold the scores, `scores` index these: numbers, or a tuple of categories.
+    levels: Array | tuple[Any, ...] | None = None
     workers: int = -1
 
     def __len__(self) -> int:
@@ -42,9 +50,13 @@ class Sample:
     def score_dtype(self) -> np.dtype[Any]:
         return kernel_dtype(self.scores.dtype)
 
+    @property
+    def loads(self) -> Array:
+        """The weights, or an empty array."""
+        return NO_WEIGHTS if self.weights is None else self.weights
+
     def scores_at(self, rows: slice | Array = ALL) -> Array:
-        scores = np.ascontiguousarray(self.scores[rows], self.score_dtype)
-        return scores if scores.flags.aligned else scores.copy()
+        return for_kernels(self.scores[rows], self.score_dtype)
 
     def positive_at(self, rows: slice | Array = ALL) -> Array:
         if self.pos_label is True and self.labels.dtype == bool:

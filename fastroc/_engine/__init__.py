@@ -1,0 +1,1 @@
+"""Drivers that run the kernels on checked samples."""

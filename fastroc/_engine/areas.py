@@ -1,0 +1,135 @@
+"""The AUC of one sample, alone or in a summary with the moments for its variance."""
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from .._kernels import summaries
+from .._kernels.segments import mark_ones, small_auc
+from .._kernels.sort import desk
+from .._kernels.summaries import AUC, N_NEG, N_POS, NEG, POS, WIDTH
+from .._types import Array
+from . import ordering
+from .ordering import Ordering
+from .sample import Sample
+from .shortcuts import count_rare_class
+from .tally import Tally, survey_or_tally, tally_auc, twice_wins
+
+
+def join_pairs(wins: list[int], n_pos: list[int], n_neg: list[int]) -> tuple[int, int, int]:
+    """Twice U and the class sizes, from those of falling score ranges. Python's ints are exact."""
+    total, above = sum(wins), 0
+    for pos, neg in zip(n_pos, n_neg, strict=True):
+        total += 2 * above * neg
+        above += pos
+    return total, above, sum(n_neg)
+
+
+def pairs_of(ordered: Ordering) -> tuple[int, int, int]:
+    return join_pairs(ordered.twice_wins.tolist(), ordered.n_pos.tolist(), ordered.n_neg.tolist())
+
+
+def ratio(twice_u: int, n_pos: int, n_neg: int) -> float:
+    """The correctly rounded AUC; NaN without both classes."""
+    return twice_u / (2 * n_pos * n_neg) if n_pos and n_neg else math.nan
+
+
+def count_pairs(sample: Sample) -> tuple[int, int, int]:
+    """Twice the Mann-Whitney U of an unweighted sample, and its class sizes."""
+    found = survey_or_tally(sample)
+    if isinstance(found, Tally):
+        return twice_wins(found.tp, found.fp), int(found.tp[-1]), int(found.fp[-1])
+    if found is not None and (pairs := count_rare_class(sample)):
+        return pairs
+    return pairs_of(ordering.order(sample, keep=False, keys=found))
+
+
+def auc(sample: Sample) -> float:
+    """The AUC; NaN without both classes."""
+    if sample.weights is None:
+        return ratio(*count_pairs(sample))
+    return float(summarise(sample, moments=False)[AUC])
+
+
+def summarise(sample: Sample, *, moments: bool = True) -> Array:
+    if sample.weights is None and not moments:
+        row, pairs = np.zeros(WIDTH), count_pairs(sample)
+        row[[AUC, POS, NEG, N_POS, N_NEG]] = ratio(*pairs), *pairs[1:], *pairs[1:]
+        return row
+    found = survey_or_tally(sample)
+    if isinstance(found, Tally):
+        both = found.tp[-1] and found.fp[-1]
+        area = tally_auc(found.tp, found.fp, weighted=False) if both else math.nan
+        return summarise_counts(found.tp, found.fp, area)
+    ordered = ordering.order(sample, sample.loads, keys=found)
+    return summarise_ordered(ordered, ordered.loads, moments=moments)
+
+
+def summarise_counts(tp: Array, fp: Array, area: float) -> Array:
+    row = np.empty(WIDTH)
+    summaries.summarise_counts(tp, fp, 0.0 if math.isnan(area) else area, row)
+    row[AUC] = area
+    return row
+
+
+def summarise_ordered(ordered: Ordering, weights: Array, *, moments: bool = True) -> Array:
+    parts = ordered.parts(weights)
+    table = np.zeros((len(ordered.n_pos), WIDTH))
+    table[:, N_POS], table[:, N_NEG] = ordered.n_pos, ordered.n_neg
+
+    def fill(first: int, last: int) -> None:
+        space = summaries.slate(int(ordered.n_distinct[first:last].max()))
+        summaries.summarise_parts(parts, first, last, moments, space, table)
+
+    ordered.each_run(fill)
+    row = merge(table)
+    if len(weights) == 0:
+        row[AUC] = ratio(*pairs_of(ordered))
+    return row
+
+
+def merge(table: Array, *, tied: bool = False) -> Array:
+    """One summary for ranges from the highest scores down, or for pieces of one tie."""
+    row = np.zeros(WIDTH)
+    summaries.merge_summaries(np.where(np.isnan(table), 0, table), tied, row)
+    if not (row[N_POS] and row[N_NEG]):
+        row[AUC] = math.nan
+    return row
+
+
+_NO_LOADS = np.empty(0, np.int64)
+_QUICK_LABELS = tuple(map(np.dtype, (bool, np.int64, np.float64, np.int32, np.int8, np.float32)))
+_QUICK_WORDS = {np.dtype(np.float64): np.uint64, np.dtype(np.float32): np.uint32}
+_quick_kernels: dict[Any, Callable[..., Any]] = {}
+
+
+def quick_auc(labels: Array, scores: Array) -> float:
+    """The AUC of small, unchecked 0/1 labels and float scores; negative if they are anything else.
+
+    At a hundred rows the general route's Python costs several times the arithmetic.
+    """
+    word = _QUICK_WORDS.get(scores.dtype)
+    if word is None or scores.ndim != 1 or labels.shape != scores.shape:
+        return -1.0
+    n, kind = len(scores), labels.dtype
+    if n > ordering.WHOLE_ROWS or kind not in _QUICK_LABELS:
+        return -1.0
+    if not scores.flags.carray:
+        scores = scores.copy()
+    if not labels.flags.carray:
+        labels = labels.copy()
+    positive = labels
+    if kind.kind != "b":
+        positive = np.empty(n, bool)
+        if kind not in _quick_kernels:
+            _quick_kernels[kind] = mark_ones.compiled_for(labels, positive)
+        if not _quick_kernels[kind](labels, positive):
+            return -1.0
+    space = desk(n, word, False)
+    args = scores, positive, np.empty(n, word), space.words, space.counters, _NO_LOADS
+    if word not in _quick_kernels:
+        _quick_kernels[word] = small_auc.compiled_for(*args)
+    result: float = _quick_kernels[word](*args)
+    return result

@@ -1,0 +1,44 @@
+"""Cells: distinct falling scores with the weight of each class at each. Unlike tallies, they add."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from .._kernels.distinct import merge_cells
+from .._types import Array
+from . import tally
+from .sample import Sample, for_kernels, kernel_dtype
+
+
+class Cells(NamedTuple):
+    scores: Array
+    pos: Array
+    neg: Array
+
+    def cast(self, dtype: np.dtype[Any]) -> "Cells":
+        return self._replace(scores=for_kernels(self.scores, kernel_dtype(dtype)))
+
+    def plus(self, other: "Cells") -> "Cells":
+        """The sum with cells of the same dtype."""
+        if len(self.scores) == 0 or len(other.scores) == 0:
+            return other if len(other.scores) else self
+        room = len(self.scores) + len(other.scores)
+        merged = Cells(np.empty(room, self.scores.dtype), np.empty(room), np.empty(room))
+        size = merge_cells(*self, *other, *merged)
+        return Cells(*(own[:size] if size > 0.9 * room else own[:size].copy() for own in merged))
+
+
+NO_CELLS = Cells(np.empty(0), np.empty(0), np.empty(0))
+
+
+def cells_of(sample: Sample) -> Cells:
+    scores, tp, fp = tally.tally(sample)
+    return Cells(scores[1:], np.diff(tp), np.diff(fp))
+
+
+def sample_of_counts(scores: Array, pos: Array, neg: Array) -> Sample:
+    """A row for each weight above zero, for scores in any order."""
+    has_pos, has_neg = np.flatnonzero(pos), np.flatnonzero(neg)
+    positive = np.arange(len(has_pos) + len(has_neg)) < len(has_pos)
+    weights = np.concatenate([pos[has_pos], neg[has_neg]])
+    return Sample(positive, scores[np.concatenate([has_pos, has_neg])], True, weights)

@@ -1,0 +1,128 @@
+"""The tally: a sample's distinct scores, with the weight of each class at or above each."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from .._kernels import readings, sweep
+from .._types import Array
+from . import ordering
+from .ordering import Ordering, running_total
+from .sample import Sample
+from .shortcuts import count_few_scores
+
+
+class Tally(NamedTuple):
+    """Vertices from the highest score down. Slot 0 is the origin, and its score means nothing."""
+
+    scores: Array
+    tp: Array
+    fp: Array
+
+
+def from_cells(scores: Array, pos: Array, neg: Array) -> Tally:
+    """The tally of distinct falling scores with the weight of each class at each."""
+    padded = np.concatenate([np.zeros(1, scores.dtype), scores])
+    return Tally(padded, running_total(pos, float), running_total(neg, float))
+
+
+def survey_or_tally(sample: Sample) -> Tally | Array | None:
+    """The tally if it can be had without sorting, else the survey that the sort will want."""
+    if len(sample) <= ordering.WHOLE_ROWS:
+        return None
+    survey = ordering.survey(sample)
+    if sample.weights is None and (few := count_few_scores(sample, survey)):
+        keys, pos, neg = few
+        return from_cells(ordering.scores_of(keys, sample.score_dtype), pos, neg)
+    return survey
+
+
+def tally(sample: Sample, *, with_scores: bool = True) -> Tally:
+    found = survey_or_tally(sample)
+    if isinstance(found, Tally):
+        return found
+    ordered = ordering.order(sample, sample.loads, keys=found)
+    return tally_ordered(ordered, ordered.loads, sample.score_dtype if with_scores else None)
+
+
+def tally_ordered(ordered: Ordering, weights: Array, dtype: np.dtype[Any] | None) -> Tally:
+    """The tally of sorted rows with these weights. Without a dtype, the scores are left empty."""
+    parts = ordered.parts(weights)
+    totals = np.empty((len(ordered.n_pos), 2))
+    if len(weights):
+        ordered.each_run(lambda first, last: sweep.weigh_parts(parts, first, last, totals))
+    else:
+        totals[:, 0], totals[:, 1] = ordered.n_pos, ordered.n_neg
+    above = running_total(totals)
+    size = int(parts.vertices_above[-1]) + 1
+    result = Tally(np.empty(0 if dtype is None else size, dtype), np.empty(size), np.empty(size))
+    result.scores[:1] = result.tp[0] = result.fp[0] = 0
+
+    def fill(first: int, last: int) -> None:
+        sweep.tally_parts(parts, first, last, above, result.tp, result.fp)
+        if dtype is not None:
+            sweep.list_scores(parts, first, last, ordered.below_zero, result.scores)
+
+    ordered.each_run(fill)
+    return result
+
+
+def twice_wins(tp: Array, fp: Array) -> int:
+    """Twice the Mann-Whitney U of a tally of whole counts, exactly."""
+    high, low = readings.count_twice_wins(tp, fp)
+    return int(high) << 64 | int(low)
+
+
+def tally_auc(tp: Array, fp: Array, weighted: bool) -> float:
+    """The trapezoid AUC of a tally with both classes; correctly rounded for whole counts."""
+    if weighted:
+        return float(read(reading(readings.AREA), tp, fp)[0])
+    return twice_wins(tp, fp) / (2 * int(tp[-1]) * int(fp[-1]))
+
+
+def slack(weighted: bool) -> float:
+    """Rates closer than this, relatively, are equal. Sums of weights round more than counts."""
+    return 1e-12 if weighted else 2.0**-48
+
+
+def reading(
+    kind: int, numbers: Sequence[float] | Array = (), weighted: bool = False
+) -> readings.Reading:
+    return readings.Reading(kind, np.array(numbers, float), slack(weighted))
+
+
+def n_values(statistic: readings.Reading) -> int:
+    return len(statistic.numbers) - 2 if statistic.kind == readings.CROSSINGS else 1
+
+
+def read(statistic: readings.Reading, tp: Array, fp: Array) -> Array:
+    values = np.empty(n_values(statistic))
+    readings.read_curve(statistic, tp, fp, values)
+    return values
+
+
+def corners(tp: Array, fp: Array) -> Array:
+    """The vertices that are not inside a run of one class."""
+    kept = np.ones(len(tp), bool)
+    kept[1:-1] = (tp[2:] != tp[:-2]) & (fp[2:] != fp[:-2])
+    return np.flatnonzero(kept)
+
+
+def outline(tp: Array, fp: Array, steps: int = 1000) -> Array:
+    """Vertices that draw the curve to within 1 / steps, and finer toward the ends of each axis."""
+    if len(tp) <= 4 * steps:
+        return np.arange(len(tp))
+    tail = np.geomspace(0.1 / len(tp), 0.5, steps // 2)
+    rates = np.concatenate([np.linspace(0, 1, steps), tail, 1 - tail])
+    rates.sort()
+    after = [axis.searchsorted(rates * axis[-1], "right") for axis in (tp, fp)]
+    after += [axis.searchsorted(axis[-1:]) for axis in (tp, fp)]
+    found = np.concatenate(after)
+    return np.unique(np.concatenate([[0], found - 1, found]).clip(0, len(tp) - 1))
+
+
+def bends(tp: Array, fp: Array) -> Array:
+    """The first two vertices, the last, and those between two unequal steps."""
+    kept = np.empty(len(tp), np.int64)
+    return kept[: readings.find_bends(tp, fp, kept)]

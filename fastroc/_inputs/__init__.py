@@ -1,0 +1,1 @@
+"""The only place that converts and checks what callers pass."""

@@ -1,0 +1,128 @@
+"""How many times each unit (a row, or a cluster) is drawn into one resample.
+
+Independent Poisson counts, given their total, are multinomial. So counts with a mean a little
+under 1, drawn again if they exceed the stratum's size and else topped up to it with uniform draws,
+are exactly a bootstrap resample. One random word gives four counts, through an alias table.
+"""
+
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from .jit import In, Out, helper, i64, inlined, u64
+from .wide import wide_product
+
+TABLE_BITS = 10
+LARGEST_LISTED_SUM = 10
+"""The table lists the 1001 ways for four counts to add up to at most this."""
+UNLISTED = 0xFFFFFFFF
+
+
+class Draws(NamedTuple):
+    """A resampling scheme. Each stratum starts at a multiple of 8 units."""
+
+    starts: In
+    sizes: In
+    means: In
+    cutoffs: In  # (strata, table size): a word under its cell's cutoff takes the first outcome
+    outcomes: In  # (strata, twice the table size): four counts, a byte each
+    fixed_sizes: bool
+    jackknife: In  # if not empty, each unit's group; a "seed" is then the group to leave out
+
+
+class Counts(NamedTuple):
+    """One buffer of counts, seen one, four and eight units at a time."""
+
+    ones: Out
+    fours: Out
+    eights: Out
+
+
+def counts_buffer(n_units: int) -> Counts:
+    eights = np.zeros(n_units // 8 + 1, np.uint64)
+    return Counts(eights.view(np.uint8), eights.view(np.uint32), eights)
+
+
+@inlined
+def _next_word(state: Any) -> tuple[Any, Any]:
+    """The wyrand generator: its next state, and 64 random bits."""
+    state += u64(0xA0761D6478BD642F)
+    high, low = wide_product(state, state ^ u64(0xE7037ED1A0B428DB))
+    return state, high ^ low
+
+
+@helper
+def _unlisted_outcome(word: Any, places: Any, mean: float) -> Any:
+    """Four counts with a sum too large for the table: first the sum, then where each draw falls."""
+    rate, tail, term = 4 * mean, 0.0, 1.0
+    for total in range(LARGEST_LISTED_SUM + 1, 48):
+        tail += term
+        term *= rate / (total + 1)
+    left = tail * math.ldexp(float(i64(word >> u64(11))), -53)
+    total, term = LARGEST_LISTED_SUM + 1, 1.0
+    while left >= term and total < 47:
+        left -= term
+        total += 1
+        term *= rate / total
+    outcome = u64(0)
+    for _ in range(total):
+        places, word = _next_word(places)
+        outcome += u64(1) << (u64(8) * (word >> u64(62)))
+    return outcome
+
+
+@helper
+def _draw_poisson(state: Any, mean: float, cutoffs: In, outcomes: In, fours: Out) -> Any:
+    for i in range(len(fours)):
+        state, word = _next_word(state)
+        cell = word & u64((1 << TABLE_BITS) - 1)
+        outcome = u64(outcomes[cell + cell + u64(word >= cutoffs[cell])])
+        if outcome == u64(UNLISTED):
+            state, word = _next_word(state)
+            state, places = _next_word(state)
+            outcome = _unlisted_outcome(word, places, mean)
+        fours[i] = outcome
+    return state
+
+
+@helper
+def _top_up(state: Any, missing: int, ones: Out) -> Any:
+    size = u64(len(ones))
+    uneven = (u64(0) - size) % size  # Lemire's rejection, which makes every unit equally likely
+    while missing:
+        state, word = _next_word(state)
+        unit, rest = wide_product(word, size)
+        if rest >= uneven:
+            ones[unit] += 1
+            missing -= 1
+    return state
+
+
+@helper
+def draw(draws: Draws, seed: Any, counts: Counts) -> None:
+    """Fill `counts` with the resample of this seed."""
+    if len(draws.jackknife):
+        for unit in range(len(draws.jackknife)):
+            counts.ones[unit] = (draws.jackknife[unit] >= 0) & (draws.jackknife[unit] != i64(seed))
+        return
+    state = u64(seed)
+    for stratum in range(len(draws.sizes)):
+        start, size, mean = draws.starts[stratum], draws.sizes[stratum], draws.means[stratum]
+        fours = counts.fours[start // 4 : (start + size + 3) // 4]
+        cutoffs, outcomes = draws.cutoffs[stratum], draws.outcomes[stratum]
+        missing = -1
+        while missing < 0:
+            state = _draw_poisson(state, mean, cutoffs, outcomes, fours)
+            if size % 4:
+                fours[-1] &= (1 << 8 * (size % 4)) - 1
+            missing = size - _total(fours) if draws.fixed_sizes else 0
+        state = _top_up(state, missing, counts.ones[start : start + size])
+
+
+@helper
+def _total(fours: In) -> Any:
+    total = np.uint32(0)
+    for i in range(len(fours)):
+        total = np.uint32(total + (np.uint32(fours[i] * np.uint32(0x01010101)) >> np.uint32(24)))
+    return i64(total)

@@ -1,0 +1,147 @@
+"""Many small samples in one call: rows are grouped into segments, and each is sorted and read."""
+
+from typing import Any
+
+from .jit import In, Out, helper, inlined, kernel, u64
+from .readings import AREA, Reading, area, read
+from .sort import Desk, sort_rows
+from .summaries import AUC, N_NEG, N_POS, NEG, POS, Slate, add_moments, square_shares
+from .sweep import count_wins, place_words, tally_words
+
+
+@inlined
+def _wins_of_halves(words: In, middle: int) -> tuple[int, int]:
+    """Twice the Mann-Whitney U and the number of positives, from what `sort_rows` gives."""
+    upper_wins, upper_pos, _ = count_wins(words[:middle])
+    lower_wins, lower_pos, _ = count_wins(words[middle:])
+    across = upper_pos * (len(words) - middle - lower_pos)
+    return upper_wins + lower_wins + 2 * across, upper_pos + lower_pos
+
+
+@kernel
+def small_auc(scores: In, positive: In, words: Out, padded: Out, counters: Out, none: Out) -> Any:
+    """The AUC of one small sample; negative if it has a NaN or lacks a class."""
+    missing = 0
+    for i in range(len(scores)):
+        missing += scores[i] != scores[i]
+    if missing:
+        return -1.0
+    middle = sort_rows(scores, positive, none, words, none, Desk(padded, none, counters))
+    twice_wins, n_pos = _wins_of_halves(words, middle)
+    pairs = n_pos * (len(words) - n_pos)
+    return twice_wins / (2 * pairs) if pairs else -1.0
+
+
+@kernel
+def mark_ones(labels: In, positive: Out) -> bool:
+    """Mark the labels that are 1. False unless all others are 0."""
+    known = 0
+    for i in range(len(labels)):
+        positive[i] = labels[i] == 1
+        known += (labels[i] == 1) | (labels[i] == 0)
+    return known == len(labels)
+
+
+@helper
+def _tally_halves(words: In, weights: In, middle: int, space: Slate) -> tuple[int, int]:
+    """Tally what `sort_rows` gives. Returns the vertices in the first half, and in both."""
+    split = tally_words(words[:middle], weights[:middle], 0.0, 0.0, space.tp[1:], space.fp[1:])
+    tp, fp = space.tp[split:], space.fp[split:]
+    return split, split + tally_words(
+        words[middle:], weights[middle:], tp[0], fp[0], tp[1:], fp[1:]
+    )
+
+
+@helper
+def _read_segment(
+    words: In, weights: In, middle: int, reading: Reading, moments: bool, space: Slate, row: Out
+) -> None:
+    split, size = _tally_halves(words, weights, middle, space)
+    tp, fp = space.tp[: size + 1], space.fp[: size + 1]
+    row[POS], row[NEG] = tp[-1], fp[-1]
+    read(reading, tp, fp, row[AUC:])
+    if moments:
+        if len(weights):
+            square_shares(words[:middle], weights[:middle], tp[-1], fp[-1], 0, space)
+            square_shares(words[middle:], weights[middle:], tp[-1], fp[-1], split, space)
+        kept = size if len(weights) else 0
+        add_moments(tp, fp, space.pos_squares[:kept], space.neg_squares[:kept], row)
+
+
+@kernel
+def summarise_segments(
+    scores: In,
+    positive: In,
+    loads: In,
+    bounds: In,
+    reading: Reading,
+    moments: bool,
+    sorted_words: Out,
+    sorted_weights: Out,
+    desk: Desk,
+    space: Slate,
+    table: Out,
+) -> None:
+    """A summary of each segment, with `reading` for its AUC. `loads` are the weights' bits."""
+    for segment in range(len(table)):
+        start, stop, row = bounds[segment], bounds[segment + 1], table[segment]
+        words, weights = sorted_words[: stop - start], sorted_weights[: stop - start]
+        inputs = scores[start:stop], positive[start:stop], loads[start:stop]
+        middle = sort_rows(inputs[0], inputs[1], inputs[2], words, weights.view(loads.dtype), desk)
+        twice_wins, n_pos = _wins_of_halves(words, middle)
+        row[N_POS], row[N_NEG] = n_pos, len(words) - n_pos
+        if moments or len(weights) or reading.kind != AREA:
+            _read_segment(words, weights, middle, reading, moments, space, row)
+        else:
+            row[POS], row[NEG] = row[N_POS], row[N_NEG]
+            row[AUC] = twice_wins / max(2 * row[POS] * row[NEG], 1.0)
+
+
+@kernel
+def place_segments(
+    scores: In,
+    positive: In,
+    loads: In,
+    bounds: In,
+    places: In,
+    sorted_words: Out,
+    sorted_places: Out,
+    sorted_weights: Out,
+    desk: Desk,
+    space: Slate,
+    aucs: Out,
+    influence: Out,
+) -> None:
+    """The AUC of each segment, and each row's influence on it. `places` counts up from 0."""
+    for segment in range(len(aucs)):
+        own, n = slice(bounds[segment], bounds[segment + 1]), bounds[segment + 1] - bounds[segment]
+        words, slots, weights = sorted_words[:n], sorted_places[:n], sorted_weights[:n]
+        middle = sort_rows(scores[own], positive[own], places[:n], words, slots, desk)
+        for i in range(len(weights)):
+            weights[i] = loads[bounds[segment] + slots[i]]
+        split, size = _tally_halves(words, weights, middle, space)
+        tp, fp = space.tp[: size + 1], space.fp[: size + 1]
+        auc = aucs[segment] = area(tp, fp)
+        for half, above in ((slice(0, middle), 0), (slice(middle, n), split)):
+            place_words(words[half], weights[half], slots[half], above, tp, fp, auc, influence[own])
+
+
+@kernel
+def count_codes(codes: In, counts: Out) -> None:
+    for i in range(len(codes)):
+        counts[u64(codes[i])] += 1
+
+
+@kernel
+def assign_slots(codes: In, cursors: Out, slots: Out) -> None:
+    """Each row's place in a stable sort by code, from the first free place of each code."""
+    for i in range(len(codes)):
+        code = u64(codes[i])
+        slots[i] = cursors[code]
+        cursors[code] += 1
+
+
+@kernel
+def scatter(values: In, slots: In, out: Out) -> None:
+    for i in range(len(values)):
+        out[u64(slots[i])] = values[i]

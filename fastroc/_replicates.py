@@ -1,0 +1,203 @@
+"""One sample's resamples, and estimates from the statistics read off them."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from . import _bootstrap_intervals as intervals
+from ._engine import ordering, placements, schemes, variance
+from ._engine.resampler import Resampler, Units, shared_units
+from ._engine.sample import Sample
+from ._engine.variance import Design, Spread
+from ._kernels.readings import AREA
+from ._kernels.resamples import VALUE
+from ._progress import Progress
+from ._statistics import Statistic
+from ._types import Array
+from .curve import ROC, curve_of, curve_of_ordering, curve_of_sample
+from .estimates import Confidence, Estimate, score_ends, wilson_ends
+from .intervals import spread_of_curve
+
+Measure = Callable[["Replicates"], Array]
+"""Gives a row for each resample: its two class totals, and then its statistics."""
+
+
+@dataclass(frozen=True)
+class Replicates:
+    curve: ROC
+    resampler: Resampler
+    seeds: Array
+    progress: bool
+    cluster_spread: Spread | None = None
+
+    @property
+    def spread(self) -> Spread:
+        return self.cluster_spread or spread_of_curve(self.curve)
+
+    def read(self, statistic: Statistic, vertices: Array | None = None) -> Array:
+        intervals.require_room(len(self.seeds), int(np.prod(statistic.shape)))
+        with Progress(len(self.seeds), "resample", self.progress) as bar:
+            reading = statistic.reading(self.curve.weighted)
+            return self.resampler.read(reading, self.seeds, bar.advance, vertices)
+
+    def apply(self, function: Callable[[ROC], Any], shape: tuple[int, ...]) -> Array:
+        """`function` of each resample's curve, in the layout of `read`."""
+        width = int(np.prod(shape))
+        intervals.require_room(len(self.seeds), width)
+        table, tally_of = (
+            np.full((len(self.seeds), VALUE + width), np.nan),
+            self.resampler.tallies(),
+        )
+        with Progress(len(self.seeds), "resample", self.progress) as bar:
+            for i, row in enumerate(table):
+                tp, fp = tally_of(self.seeds[i : i + 1])
+                row[:VALUE] = tp[-1], fp[-1]
+                if tp[-1] and fp[-1]:
+                    drawn = np.ones(len(tp), bool)
+                    drawn[1:] = (tp[1:] != tp[:-1]) | (fp[1:] != fp[:-1])
+                    kept = np.flatnonzero(drawn)
+                    scale = self.curve._scale.take(kept)
+                    curve = curve_of(scale, tp[kept], fp[kept], weighted=self.curve.weighted)
+                    row[VALUE:] = np.reshape(function(curve), width)
+                bar.advance(1)
+        return table
+
+    def auc_skewness(self) -> Any:
+        """BCa's acceleration for the AUC, whose jackknife has a closed form."""
+        curve = self.curve
+        influence = self.resampler.auc_influence(curve._tp, curve._fp, curve.auc)
+        return intervals.acceleration(influence[s] for s in schemes.strata(self.resampler.draws))
+
+    def jackknife_skewness(self, measure: Measure) -> Any:
+        """BCa's acceleration for any statistic, by leaving out a group of units at a time."""
+        draws, strata = schemes.jackknife(self.resampler.draws)
+        groups = np.arange(strata[-1].stop, dtype=np.uint64)
+        table = measure(replace(self, resampler=replace(self.resampler, draws=draws), seeds=groups))
+        usable = table[:, :VALUE].all(axis=1) & np.isfinite(table).all(axis=1)
+        values = [table[s][usable[s], VALUE:] for s in strata]
+        return intervals.acceleration(own * (1 / len(own) - 1) for own in values if len(own))
+
+    def estimate(
+        self,
+        value: Any,
+        table: Array,
+        method: str,
+        confidence: Confidence,
+        skewness: Callable[[], Any],
+        limits: tuple[float, float],
+    ) -> Estimate:
+        """The interval from `table`, whose resamples all have both classes."""
+        return resampled_estimate(
+            value, table, len(self.seeds), method, confidence, skewness, limits
+        )
+
+    def with_width(self, found: Estimate, statistic: Statistic, confidence: Confidence) -> Estimate:
+        """Widen to Wilson's interval a rate that is 0 or 1, or that resampling cannot move."""
+        top, rate = statistic.top, np.asarray(found.estimate) / statistic.top
+        stuck = (np.minimum(rate, 1 - rate) < intervals.SAME) | is_stuck(found)
+        if not stuck.any():
+            return found
+        spread = self.spread
+        sizes = {"pos": spread.pos_size, "neg": spread.neg_size}
+        size = sizes.get(statistic.base, min(sizes.values()))
+        low, high = wilson_ends(rate.clip(0, 1), size, confidence)
+        low = np.where(stuck, np.minimum(found.low, low * top), found.low)
+        high = np.where(stuck, np.maximum(found.high, high * top), found.high)
+        low, high = confidence.ends(low, high, 0, top)
+        method = f"{found.method}, widened to Wilson's where resamples cannot show the error"
+        return replace(found, low=low, high=high, method=method)
+
+    def threshold(self, best: Any, vertices: Array, confidence: Confidence) -> Estimate:
+        """A percentile interval whose ends are thresholds of the sample, of whatever type."""
+        scale, last = self.curve._scale, len(self.curve._tp) - 1
+        high, low = np.quantile(vertices, [confidence.tail, 1 - confidence.tail], method="nearest")
+        high = 0 if confidence.alternative == "greater" else high
+        low = last if confidence.alternative == "less" else low
+        values = scale.thresholds(vertices)
+        measurable = values.dtype.kind == "f" and np.isfinite(values).all()
+        error = float(values.std(ddof=1)) if measurable else math.nan
+        ends, dropped = map(scale.threshold, (low, high)), len(self.seeds) - len(vertices)
+        return Estimate(best, *ends, error, confidence.level, "percentile", values, dropped)  # type: ignore[call-arg]
+
+    def out_of_bag(self, rates: Array, base: Any, confidence: Confidence) -> Estimate | None:
+        """The mean and range of a rate on undrawn rows; None if hardly a resample left any."""
+        kept = rates[~np.isnan(rates)]
+        if len(kept) < 2:
+            return None
+        table = np.column_stack([np.ones((len(kept), VALUE)), kept])
+        found = self.estimate(float(kept.mean()), table, "percentile", confidence, float, (0, 1))
+        found = replace(found, method="out-of-bag", n_one_class=len(self.seeds) - len(rates))
+        return self.with_width(found, Statistic(AREA, base=base), confidence)
+
+
+def resampled_estimate(
+    value: Any,
+    table: Array,
+    n_resamples: int,
+    method: str,
+    confidence: Confidence,
+    skewness: Callable[[], Any],
+    limits: tuple[float, float],
+) -> Estimate:
+    shape, values = np.shape(value), table[:, VALUE:]
+    ends = intervals.bootstrap_ends(np.ravel(value), values, method, confidence, skewness)
+    low, high, error = (end.reshape(shape) for end in ends)
+    return Estimate(
+        value,
+        *confidence.ends(low, high, *limits),
+        error if shape else float(error),
+        confidence.level,
+        method,
+        np.ascontiguousarray(values).reshape(len(values), *shape),
+        n_resamples - len(values),
+    )
+
+
+def with_score_fallback(
+    found: Estimate, lone: bool, spread: Callable[[], Spread], confidence: Confidence
+) -> Estimate:
+    """An AUC's score interval, where resamples cannot show its error."""
+    if not (lone or is_stuck(found)):
+        return found
+    low, high = score_ends(spread(), confidence)
+    reason = "a class has only one unit" if lone else "the resamples give the same AUC"
+    return replace(found, low=low, high=high, method=f"score ({reason})")
+
+
+def is_stuck(found: Estimate) -> Any:
+    """Whether the interval has no width, or every resample gave the same value."""
+    assert found.distribution is not None
+    widths = np.minimum(found.high - found.low, np.ptp(found.distribution, axis=0))
+    return widths <= intervals.SAME * np.abs(found.estimate)
+
+
+def replicate(sample: Sample, resampling: str, seeds: Array, progress: bool) -> Replicates:
+    if sample.clusters is not None:
+        design = variance.two_class_design(sample)
+        return replicate_shared(sample, design, shared_units(design, resampling), seeds, progress)
+    if sample.weights is None:
+        curve = curve_of_sample(sample)
+        resampler = Resampler.of_counts(curve._tp, curve._fp, resampling, sample.workers)
+    else:
+        ordered = ordering.order(sample, sample.weights)
+        resampler = Resampler.of_ordering(ordered, ordered.loads, resampling)
+        curve = curve_of_ordering(sample, ordered, ordered.loads)
+    return Replicates(curve, resampler, seeds, progress)
+
+
+def replicate_shared(
+    sample: Sample, design: Design, units: Units, seeds: Array, progress: bool
+) -> Replicates:
+    """Resamples that draw the same rows for every model with these units and seeds."""
+    ordered, weights = placements.order_slots(sample, design.slots, design.weights)
+    curve, spread = curve_of_ordering(sample, ordered, weights), None
+    if design.clusters is not None:
+        influence = np.empty((1, len(sample)))
+        placements.write_influence(ordered, weights, curve._tp, curve._fp, curve.auc, influence[0])
+        spread = variance.two_class_spread(curve.auc, design, influence)
+    return Replicates(
+        curve, Resampler.of_ordering(ordered, weights, units), seeds, progress, spread
+    )
