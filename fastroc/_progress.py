@@ -25,7 +25,7 @@ def checked_progress(progress: bool | None) -> bool:
 class Progress:
     """Counts finished work from any thread, and draws a bar on stderr after a while."""
 
-    def __init__(self, total: int, unit: str, shown: bool) -> None:
+    def __init__(self, total: int | None, unit: str, shown: bool) -> None:
         self._total, self._unit, self._done = total, unit, 0
         self._show_at = time.monotonic() + PATIENCE_SECONDS if shown else float("inf")
         self._bar: Any = None

@@ -14,7 +14,6 @@ from ._engine import areas, ordering, tally
 from ._engine.sample import Sample
 from ._inputs import options, tables
 from ._inputs.rows import read_sample
-from ._kernels import readings
 from ._kernels.summaries import AUC, N_NEG, N_POS
 from ._results import Result, read_only, result
 from ._statistics import Statistic
@@ -181,9 +180,8 @@ class ROC(Result):
 
     def convex_hull(self) -> "ROC":
         """The curve through the vertices that are best for some costs."""
-        kept = np.empty(len(self._tp), np.int64)
-        size = readings.find_hull(self._tp, self._fp, tally.slack(self._rounds), kept)
-        hull = self._through(kept[:size], "hull" if self.source != "points" else "points")
+        kept = tally.hull(self._tp, self._fp, self._rounds)
+        hull = self._through(kept, "points" if self.source == "points" else "hull")
         return replace(hull, auc=tally.tally_auc(hull._tp, hull._fp, self._rounds), _summary=None)
 
     def plot(self, ax: "Axes | None" = None, kind: plots.Kind = "roc", **options: Any) -> "Axes":

@@ -43,12 +43,15 @@ class _Portion(NamedTuple):
 
 
 def _spaced(tp: Array, fp: Array, count: int) -> Array:
-    """At most `count` vertices at even distances along the curve, the two ends among them."""
+    """At most `count` vertices: the convex hull's if there is room, and the rest evenly spread."""
     if len(tp) <= count:
         return np.arange(len(tp))
+    needed = tally.hull(tp, fp, weighted=False)
+    if len(needed) > count // 2:
+        needed = needed[[0, -1]]
     along = tp / (tp[-1] or 1) + fp / (fp[-1] or 1)
-    inner = along.searchsorted(np.linspace(0, along[-1], count)[:-1])
-    return np.unique(np.append(inner, len(tp) - 1))
+    levels = np.linspace(0, along[-1], count - len(needed) + 2)[1:-1]
+    return np.union1d(needed, along.searchsorted(levels))
 
 
 def _summarise(sample: Sample, key: tuple[int, ...], moments: bool) -> _Portion:
@@ -169,8 +172,9 @@ def roc(
 ) -> ROC:
     """At most `max_points` vertices of the exact curve, evenly spread along it.
 
-    The result's `auc`, and `fastroc.auc_ci` of it, are those of the whole curve. Its other figures
-    are read from the kept vertices, and its `source` is "thinned" if any were dropped.
+    The result's `auc`, and `fastroc.auc_ci` of it, are those of the whole curve. So are its best
+    thresholds by Youden's index or by cost, if the convex hull fits in half the points. Its other
+    figures are read from the kept vertices, and its `source` is "thinned" if any were dropped.
     """
     count = options.integer("max_points", max_points, 2, 10**7)
     found = _survey(y_true, y_score, sample_weight, nan_policy)

@@ -109,6 +109,12 @@ def corners(tp: Array, fp: Array) -> Array:
     return np.flatnonzero(kept)
 
 
+def hull(tp: Array, fp: Array, weighted: bool) -> Array:
+    """The vertices of the upper convex hull."""
+    kept = np.empty(len(tp), np.int64)
+    return kept[: readings.find_hull(tp, fp, slack(weighted), kept)].copy()
+
+
 def outline(tp: Array, fp: Array, steps: int = 1000) -> Array:
     """Vertices that draw the curve to within 1 / steps, and finer toward the ends of each axis."""
     if len(tp) <= 4 * steps:

@@ -1,0 +1,335 @@
+"""The table of cases."""
+
+import io
+from collections.abc import Callable
+from functools import partial
+from typing import Any, NamedTuple
+
+import data
+import numpy as np
+import peers
+import scors
+from matplotlib.figure import Figure
+from scipy import special
+from sklearn import metrics
+
+import fastroc as fr
+
+
+class Case(NamedTuple):
+    """`ours` and each of `others` take the input and return the call to time."""
+
+    section: str
+    name: str
+    make: Callable[[], Any]
+    ours: Callable
+    others: dict[str, Callable]
+    target: float | None = None  # the least ratio of the fastest other's time to ours
+    tolerance: float | None = 1e-9  # None where the others compute something else
+    answer: Callable = np.asarray
+
+
+def on(call):
+    """A contender from a function of the input."""
+    return lambda d: partial(call, d)
+
+
+def count(n):
+    return str(n) if n < 10_000 else f"{n:.0e}".replace("e+0", "e")
+
+
+def rows(n, *args, **kwargs):
+    return partial(data.rows, n, *args, **kwargs)
+
+
+def ends(estimate):
+    return estimate.low, estimate.high
+
+
+def vertices(d):
+    curve = fr.roc(d.y, d.s)
+    return curve.fpr, curve.tpr, curve.thresholds
+
+
+def resamples_for(n):
+    """rapidstats can crash at 2000, and takes minutes on large samples."""
+    return 500 if n <= 10**5 else 100
+
+
+def boot(d, **how):
+    return fr.bootstrap(d.y, d.s, n_resamples=resamples_for(len(d.y)), rng=0, **how)
+
+
+AUC = on(lambda d: fr.roc_auc_score(d.y, d.s))
+WEIGHTED = on(lambda d: fr.roc_auc_score(d.y, d.s, sample_weight=d.weights))
+PRECISION = on(lambda d: fr.average_precision_score(d.y, d.s))
+INTERVAL = on(lambda d: ends(fr.auc_ci(d.y, d.s)))
+PAIRED = on(lambda d: abs(fr.compare(d.y, {"a": d.s, "b": d.other}).pairs[0].statistic))
+GROUPS = on(lambda d: fr.auc_by(d.y, d.s, d.groups).auc)
+BOOTSTRAP = on(lambda d: ends(boot(d).auc()))
+M = 10**6
+
+
+def bootstrap_case(section, name, make, n, target, resampling="stratified"):
+    sampling = "poisson" if resampling == "poisson" else "multinomial"
+    ours = on(lambda d: ends(boot(d, resampling=resampling).auc()))
+    others = peers.rapidstats_bootstrap(resamples_for(n), sampling)
+    # Both are Monte Carlo, and agree to a fraction of the interval's width.
+    width = 1 / np.sqrt(n * make.keywords.get("positives", 0.5))
+    return Case(section, name, make, ours, others, target, 0.4 * width)
+
+
+def core():
+    case = partial(Case, "core")
+    yield case("AUC, 100 rows", rows(100), AUC, peers.AUC, 2)
+    yield case("AUC, 1e4", rows(10**4), AUC, peers.AUC, 3)
+    for n, dtype, target in (
+        (M, "float64", 7),
+        (M, "float32", 10),
+        (10 * M, "float64", 12),
+        (10 * M, "float32", 20),
+    ):
+        others, tolerance = (
+            peers.AUC if n == M else peers.FAST_AUC,
+            1e-6 if dtype == "float32" else 1e-9,
+        )
+        for shape in ("probabilities", "logits"):
+            make = rows(n, shape, dtype, extras=False)
+            yield case(f"AUC, {count(n)} {dtype} {shape}", make, AUC, others, target, tolerance)
+    rare = rows(M, dtype="float32", positives=0.01)
+    yield case("AUC, 1e6 float32, 1% positives", rare, AUC, peers.AUC, 15, 1e-6)
+    yield case("AUC, 1e6, 100 distinct scores", rows(M, "100 distinct"), AUC, peers.AUC, 10)
+    yield case("Weighted AUC, 1e6", rows(M), WEIGHTED, peers.WEIGHTED_AUC, 4)
+    yield case("ROC curve, 1e6", rows(M), on(vertices), peers.CURVE, 10, answer=peers.curve_area)
+    yield case("Average precision, 1e6", rows(M), PRECISION, peers.AVERAGE_PRECISION, 5)
+    for n in (200, 10**4, 10**5, M):
+        yield bootstrap_case("core", f"Bootstrap AUC, {count(n)} rows", rows(n), n, 100)
+    for n in (10**5, M):
+        name = f"Bootstrap AUC, {count(n)}"
+        yield bootstrap_case("core", f"{name}, 1% positives", rows(n, positives=0.01), n, 300)
+        yield bootstrap_case("core", f"{name}, 100 distinct", rows(n, "100 distinct"), n, 300)
+
+
+def inference():
+    case = partial(Case, "inference")
+    for n in (10**4, M):
+        yield bootstrap_case(
+            "inference", f"Poisson bootstrap, {count(n)}", rows(n), n, 120, "poisson"
+        )
+    statistics = {
+        "partial AUC": lambda d: boot(d).partial_auc(fpr=(0, 0.1)),
+        "average precision": lambda d: boot(d).average_precision(),
+        "TPR at FPR": lambda d: boot(d).tpr_at(0.1),
+        "EER": lambda d: boot(d).eer(),
+        "rates at a threshold": lambda d: boot(d).point(0.6),
+        "Youden's point": lambda d: boot(d).youden(),
+        "weighted AUC": lambda d: boot(d, sample_weight=d.weights).auc(),
+    }
+    for n in (10**4, M):
+        for name, call in statistics.items():
+            own = {"our bootstrap AUC": BOOTSTRAP}
+            yield case(f"Bootstrap {name}, {count(n)}", rows(n), on(call), own, 1 / 3, None)
+    yield case("Analytic interval, 1e6", rows(M), INTERVAL, peers.INTERVAL, 100, 1e-5)
+    yield case("Two models compared, 1e6", rows(M), PAIRED, peers.PAIRED_TEST, 100, 1e-4)
+
+
+def many():
+    case = partial(Case, "many")
+    for order in "CF":
+        make, loop = (
+            partial(data.columns, 1000, 5000, order),
+            {"scors, looped": peers.scors_columns},
+        )
+        yield case(
+            f"5000 columns of 1000, {order} order", make, on(lambda d: fr.auc_columns(*d)), loop, 10
+        )
+    yield case("20,000 groups in 1e6 rows", rows(M), GROUPS, peers.GROUPS, 6)
+    regroup = {
+        "1e6 groups in 4e6 rows": lambda d: np.random.default_rng(0).integers(0, M, len(d.y)),
+        "one giant group among small ones": lambda d: np.where(d.weights < 1.4, -1, d.groups),
+    }
+    for name, groups in regroup.items():
+
+        def make(groups=groups):
+            return (d := data.rows(4 * M))._replace(groups=groups(d))
+
+        yield case(name, make, GROUPS, peers.GROUPS)
+    for how in ("ovr", "ovo"):
+        ours, theirs = (
+            on(lambda d, f=f, how=how: f(*d, multi_class=how))
+            for f in (fr.roc_auc_score, metrics.roc_auc_score)
+        )
+        yield case(
+            f"10 classes, 1e5 rows, {how}",
+            partial(data.classes, 10**5, 10),
+            ours,
+            {"scikit-learn": theirs},
+            25,
+        )
+
+
+def shapes():
+    for n in (10**4, M):
+        for shape in data.SHAPES:
+            name, make = f"AUC, {count(n)}, {shape}", rows(n, shape, extras=False)
+            yield Case("shapes", name, make, AUC, peers.FAST_AUC, 1)
+
+            def on_random(d, n=n):
+                return AUC(data.rows.__wrapped__(n, extras=False))
+
+            yield Case(
+                "cliffs", name, make, AUC, {"our time on random scores": on_random}, 1 / 2, None
+            )
+    yield Case("shapes", "AUC, 1e6, 10 positives", rows(M, positives=8e-6), AUC, peers.FAST_AUC, 1)
+    for n in (10 * M, 100 * M):
+
+        def on_a_tenth(d, n=n):
+            return AUC(d._replace(y=d.y[: n // 10], s=d.s[: n // 10]))
+
+        own = {"our time on a tenth": on_a_tenth}
+        yield Case("growth", f"AUC, {count(n)}", rows(n, extras=False), AUC, own, 1 / 13, None)
+    for dtype in ("float64", "float32"):
+        sort = {"np.sort": on(lambda d: np.sort(d.s))}
+        yield Case(
+            "growth", f"AUC beside a sort, 1e6 {dtype}", rows(M, dtype=dtype), AUC, sort, None, None
+        )
+
+
+def containers():
+    for n in (100, 10**4, M):
+        for name, convert in data.CONTAINERS.items():
+
+            def make(n=n, convert=convert):
+                return convert(*data.rows(n)[:2])
+
+            ours, theirs = (
+                on(lambda d: fr.roc_auc_score(*d)),
+                {"scors": on(lambda d: peers.scors_on(*d))},
+            )
+            yield Case("inputs", f"AUC, {count(n)}, {name}", make, ours, theirs, 1)
+            if n == M and name in ("pandas", "pandas nullable", "Polars", "Arrow"):
+                own = {"our time on NumPy": lambda d: AUC(data.rows(M))}
+                yield Case("frames", f"AUC, 1e6, {name}", make, ours, own, 1 / 1.2)
+
+
+def _draw(curve):
+    figure = Figure()
+    curve.plot(figure.subplots())
+    figure.savefig(io.BytesIO(), format="png")
+
+
+def readings():
+    calls = {
+        "KS and Youden's point": lambda c: c.ks,
+        "EER": lambda c: c.eer,
+        "partial AUC": lambda c: c.partial_auc(fpr=(0, 0.9)),
+        "average precision": lambda c: c.average_precision,
+        "TPR at 100 FPRs": lambda c: c.tpr_at(np.linspace(0, 1, 100)),
+        "point at a threshold": lambda c: c.point(0.5),
+        "closest to the top left": lambda c: c.closest_topleft(),
+        "least cost": lambda c: c.min_cost(cost_fn=3),
+        "convex hull": lambda c: c.convex_hull(),
+        "interval": fr.auc_ci,
+    }
+    case, building = partial(Case, "readings"), {"building the curve": on(vertices)}
+    for name, call in calls.items():
+        yield case(
+            f"{name}, 1e6",
+            rows(M),
+            lambda d, f=call: partial(f, fr.roc(d.y, d.s)),
+            building,
+            1,
+            None,
+        )
+    yield case(
+        "binormal fit, 1e6", rows(M), on(lambda d: fr.binormal(d.y, d.s)), building, 1 / 10, None
+    )
+    yield case(
+        "plot to PNG, 1e6", rows(M), lambda d: partial(_draw, fr.roc(d.y, d.s)), {}, None, None
+    )
+
+
+def _accumulate(d, max_bins, batch):
+    accumulator = fr.Accumulator(max_bins)
+    for start in range(0, len(d.y), batch):
+        accumulator.update(d.y[start : start + batch], d.s[start : start + batch])
+    return accumulator.roc().auc
+
+
+def _numpy_least_squares(d):
+    fpr, tpr, _ = metrics.roc_curve(d.y, d.s, drop_intermediate=False)
+    inside = (fpr * tpr > 0) & (fpr < 1) & (tpr < 1)
+    return 1 / np.polyfit(special.ndtri(tpr[inside]), special.ndtri(fpr[inside]), 1)[0]
+
+
+def _folds(d):
+    return np.arange(len(d.y)) // 2 % 5
+
+
+def _scors_folds(d):
+    folds = _folds(d)
+    return np.mean([scors.roc_auc(d.y[folds == k], d.s[folds == k]) for k in range(5)])
+
+
+def _numpy_counts(d):
+    order = np.argsort(-d.s)
+    tp, fp = np.cumsum(d.groups[order]), np.cumsum(d.y[order])
+    return np.trapezoid(np.append(0, tp), np.append(0, fp)) / tp[-1] / fp[-1]
+
+
+def every_call():
+    def drop_in(name):
+        return tuple(on(lambda d, m=m: getattr(m, name)(d.y, d.s)) for m in (fr, metrics))
+
+    def means(arrays):
+        return [array[np.isfinite(array)].mean() for array in arrays]
+
+    for n in (100, 10**4, M, 10 * M):
+
+        def case(name, ours, others, *args, n=n, **how):
+            return Case("calls", f"{name}, {count(n)}", rows(n), ours, others, 1, *args, **how)
+
+        def fastest(table, n=n):
+            return {name: call for name, call in table.items() if n <= M or name != "scikit-learn"}
+
+        yield case("weighted AUC", WEIGHTED, fastest(peers.WEIGHTED_AUC))
+        yield case("average_precision_score", PRECISION, fastest(peers.AVERAGE_PRECISION))
+        yield case("roc", on(vertices), fastest(peers.CURVE), answer=peers.curve_area)
+        for name in ("roc_curve", "precision_recall_curve", "det_curve"):
+            ours, theirs = drop_in(name)
+            yield case(name, ours, {"scikit-learn": theirs}, answer=means)
+        ours, theirs = (lambda d, m=m: partial(m.auc, *vertices(d)[:2]) for m in (fr, metrics))
+        yield case("auc", ours, {"scikit-learn": theirs})
+        ours, theirs = (
+            on(lambda d, m=m: m.roc_auc_score(d.y, d.s, max_fpr=0.1)) for m in (fr, metrics)
+        )
+        yield case("max_fpr", ours, {"scikit-learn": theirs})
+        ours = on(lambda d: fr.ROC.from_counts(d.s, d.groups, d.y).auc)
+        yield case("from_counts", ours, {"NumPy": on(_numpy_counts)})
+        yield case(
+            "mann_whitney", on(lambda d: fr.mann_whitney(d.y, d.s).statistic), peers.RANK_TEST
+        )
+        ours = on(lambda d: fr.binormal(d.y, d.s, method="least_squares").b)
+        yield case(
+            "binormal, least squares", ours, {"scikit-learn and NumPy": on(_numpy_least_squares)}
+        )
+        yield case("auc_by", GROUPS, peers.GROUPS)
+        ours = on(lambda d: fr.cv_auc(d.y, d.s, _folds(d)).estimate)
+        yield case("cv_auc", ours, {"scors, with no interval": on(_scors_folds)})
+        ours = on(lambda d: _accumulate(d, None, max(len(d.y) // 10, 100)))
+        yield case("Accumulator", ours, {"scikit-learn": peers.AUC["scikit-learn"]})
+        if n > M:  # the peers take minutes
+            continue
+        ours = on(lambda d: ends(fr.auc_ci(d.y, d.s, method="delong")))
+        yield case("auc_ci", ours, peers.INTERVAL, 1e-5)
+        ours = on(lambda d: fr.auc_ci(d.y, d.s, sample_weight=d.weights, cluster=d.groups))
+        yield case("auc_ci, weights and clusters", ours, peers.INTERVAL, None)
+        yield case("compare", PAIRED, peers.PAIRED_TEST, 1e-4)
+        ours = on(lambda d: fr.compare_unpaired((d.y, d.s), (d.y, d.other)))
+        yield case("compare_unpaired", ours, peers.PAIRED_TEST, None)
+        theirs = {"scikit-learn": on(lambda d: metrics.roc_auc_score(*d, multi_class="ovr"))}
+        ours = on(lambda d: fr.multiclass_auc(*d).estimate)
+        yield case("multiclass_auc", ours, theirs)._replace(make=partial(data.classes, n, 4))
+
+
+CASES = [*core(), *inference(), *many(), *shapes(), *containers(), *readings(), *every_call()]

@@ -1,0 +1,36 @@
+"""The `fastroc` command."""
+
+import os
+import sys
+import warnings
+from collections.abc import Sequence
+
+from .arguments import parse
+
+USER_ERROR, INTERRUPTED, BROKEN_PIPE = 2, 130, 141
+
+
+def say(message: object) -> None:
+    from .._text import printable
+
+    print(f"fastroc: {printable(message)}", file=sys.stderr)
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    args = parse(argv)
+    try:
+        from .run import run  # after parsing, so that --help does not wait for NumPy
+
+        with warnings.catch_warnings():
+            warnings.showwarning = lambda message, *_: say(message)  # type: ignore[assignment]
+            run(args, say)
+        sys.stdout.flush()
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return BROKEN_PIPE
+    except (ValueError, OSError, ModuleNotFoundError) as error:
+        say(f"error: {error}")
+        return USER_ERROR
+    except KeyboardInterrupt:
+        return INTERRUPTED
+    return 0
