@@ -1,7 +1,8 @@
 """Confidence intervals from a bootstrap distribution, as `scipy.stats.bootstrap` defines them."""
 
+import math
 import warnings
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -41,7 +42,7 @@ def require_room(n_resamples: int, n_values: int) -> None:
 
 def two_class_resamples(totals: Array, stacklevel: int) -> Array | slice:
     """The resamples that drew both classes, given their two totals. The others are reported."""
-    both = (totals[:, 0] > 0) & (totals[:, 1] > 0)
+    both = np.minimum(totals[:, 0], totals[:, 1]) > 0
     kept = int(np.count_nonzero(both))
     if kept == len(both):
         return slice(None)
@@ -59,43 +60,52 @@ def acceleration(strata: Iterable[Array]) -> Any:
         centred = influence - influence.sum(axis=0) / len(influence)
         squares += np.einsum("i...,i...", centred, centred)
         cubes += np.einsum("i...,i...,i...", centred, centred, centred)
-    return cubes / np.maximum(6 * squares**1.5, 1e-300)
+    return acceleration_from(squares, cubes)
 
 
-def _quantiles(ordered: Array, levels: Array) -> Any:
-    """NumPy's default quantiles of sorted columns, at two levels for each column."""
-    places, columns = levels * (len(ordered) - 1), np.arange(ordered.shape[1])
-    below = np.minimum(places.astype(np.intp), len(ordered) - 2)
-    left, right, share = ordered[below, columns], ordered[below + 1, columns], places - below
-    # Thresholds can be infinite, and then the nearer value stands.
-    between = left + (right - left) * share
-    return np.where(np.isfinite(between), between, np.where(share < 0.5, left, right))
+def acceleration_from(squares: Any, cubes: Any) -> Any:
+    return cubes / (6 * squares**1.5 + 1e-300)
+
+
+def _quantile(ordered: Array, level: float) -> float:
+    """NumPy's default quantile of sorted values. Beside an infinite one, the nearer value."""
+    place = level * (len(ordered) - 1)
+    below = min(int(place), len(ordered) - 2)
+    left, right = ordered[below : below + 2].tolist()
+    between = left + (right - left) * (place - below)
+    return float(between if math.isfinite(between) else left if place - below < 0.5 else right)
+
+
+def _bca_levels(estimate: float, ordered: Array, z: float, skewness: float) -> list[float]:
+    slack = SAME * abs(estimate) if math.isfinite(estimate) else 0.0
+    twice_below = ordered.searchsorted(estimate - slack) + ordered.searchsorted(
+        estimate + slack, "right"
+    )
+    bias = float(
+        special.ndtri(min(max(int(twice_below), 1), 2 * len(ordered) - 1) / (2 * len(ordered)))
+    )
+    return [
+        float(special.ndtr(bias + end / max(1 - skewness * end, 1e-9)))
+        for end in (bias - z, bias + z)
+    ]
 
 
 def bootstrap_ends(
-    estimate: Array,
-    values: Array,
-    method: str,
-    confidence: Confidence,
-    skewness: Callable[[], Any],
-) -> tuple[Array, Array, Array]:
-    """The low and high ends and the standard error for each column of (resamples, k) values."""
-    with np.errstate(invalid="ignore", divide="ignore"):
-        centred = values - values.sum(axis=0) / len(values)
-        error = np.sqrt(np.einsum("ij,ij->j", centred, centred) / (len(values) - 1))
-        z = confidence.z
-        if method == "normal":
-            return estimate - z * error, estimate + z * error, error
-        levels = np.array([[confidence.tail], [1 - confidence.tail]])
-        if method == "bca":
-            slack = SAME * np.abs(np.where(np.isfinite(estimate), estimate, 0))
-            twice_below = (values < estimate - slack).sum(axis=0)
-            twice_below += (values <= estimate + slack).sum(axis=0)
-            twice_below = np.minimum(np.maximum(twice_below, 1), 2 * len(values) - 1)
-            bias = special.ndtri(twice_below / (2 * len(values)))
-            shifted = bias + np.array([[-z], [z]])
-            levels = special.ndtr(bias + shifted / np.maximum(1 - skewness() * shifted, 1e-9))
-        low, high = _quantiles(np.sort(values, axis=0), levels)
-        if method == "basic":
-            low, high = 2 * estimate - high, 2 * estimate - low
-    return low, high, error
+    estimate: float, values: Array, method: str, confidence: Confidence, skewness: float
+) -> tuple[float, float, float]:
+    """The low and high ends, and the standard error. Only "bca" uses the `skewness`."""
+    ordered, error, z = np.sort(values), math.nan, confidence.z
+    if math.isfinite(ordered[0]) and math.isfinite(ordered[-1]):
+        centred = ordered - np.add.reduce(ordered) / len(ordered)
+        error = math.sqrt(np.add.reduce(centred * centred) / (len(ordered) - 1))
+    if method == "normal":
+        return estimate - z * error, estimate + z * error, error
+    levels = [confidence.tail, 1 - confidence.tail]
+    if method == "bca":
+        levels = _bca_levels(estimate, ordered, z, skewness)
+    low, high = _quantile(ordered, levels[0]), _quantile(ordered, levels[1])
+    return (
+        (2 * estimate - high, 2 * estimate - low, error)
+        if method == "basic"
+        else (low, high, error)
+    )

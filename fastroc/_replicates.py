@@ -13,7 +13,7 @@ from ._engine.resampler import Resampler, Units, shared_units
 from ._engine.sample import Sample
 from ._engine.variance import Design, Spread
 from ._kernels.readings import AREA
-from ._kernels.resamples import VALUE
+from ._kernels.resamples import VALUE, influence_powers
 from ._progress import Progress
 from ._statistics import Statistic
 from ._types import Array
@@ -38,14 +38,14 @@ class Replicates:
         return self.cluster_spread or spread_of_curve(self.curve)
 
     def read(self, statistic: Statistic, vertices: Array | None = None) -> Array:
-        intervals.require_room(len(self.seeds), int(np.prod(statistic.shape)))
+        intervals.require_room(len(self.seeds), math.prod(statistic.shape))
         with Progress(len(self.seeds), "resample", self.progress) as bar:
             reading = statistic.reading(self.curve.weighted)
             return self.resampler.read(reading, self.seeds, bar.advance, vertices)
 
     def apply(self, function: Callable[[ROC], Any], shape: tuple[int, ...]) -> Array:
         """`function` of each resample's curve, in the layout of `read`."""
-        width = int(np.prod(shape))
+        width = math.prod(shape)
         intervals.require_room(len(self.seeds), width)
         table, tally_of = (
             np.full((len(self.seeds), VALUE + width), np.nan),
@@ -68,6 +68,8 @@ class Replicates:
     def auc_skewness(self) -> Any:
         """BCa's acceleration for the AUC, whose jackknife has a closed form."""
         curve = self.curve
+        if self.resampler.is_plain:
+            return intervals.acceleration_from(*influence_powers(curve._tp, curve._fp, curve.auc))
         influence = self.resampler.auc_influence(curve._tp, curve._fp, curve.auc)
         return intervals.acceleration(influence[s] for s in schemes.strata(self.resampler.draws))
 
@@ -142,17 +144,21 @@ def resampled_estimate(
     skewness: Callable[[], Any],
     limits: tuple[float, float],
 ) -> Estimate:
-    shape, values = np.shape(value), table[:, VALUE:]
-    ends = intervals.bootstrap_ends(np.ravel(value), values, method, confidence, skewness)
-    low, high, error = (end.reshape(shape) for end in ends)
+    values, skew = table[:, VALUE:], skewness() if method == "bca" else 0.0
+    if isinstance(value, np.ndarray):
+        each = zip(value.ravel().tolist(), values.T, np.broadcast_to(skew, value.size), strict=True)
+        ends = [intervals.bootstrap_ends(v, own, method, confidence, a) for v, own, a in each]
+        low, high, error = np.reshape(ends, (-1, 3)).T.reshape(3, *value.shape)
+        values = values.reshape(len(values), *value.shape).copy()
+    else:
+        values, skew = (
+            values[:, 0].copy(),
+            skew if isinstance(skew, float) else float(np.ravel(skew)[0]),
+        )
+        low, high, error = intervals.bootstrap_ends(value, values, method, confidence, skew)
+    low, high = confidence.ends(low, high, *limits)
     return Estimate(
-        value,
-        *confidence.ends(low, high, *limits),
-        error if shape else float(error),
-        confidence.level,
-        method,
-        np.ascontiguousarray(values).reshape(len(values), *shape),
-        n_resamples - len(values),
+        value, low, high, error, confidence.level, method, values, n_resamples - len(values)
     )
 
 
@@ -169,9 +175,8 @@ def with_score_fallback(
 
 def is_stuck(found: Estimate) -> Any:
     """Whether the interval has no width, or every resample gave the same value."""
-    assert found.distribution is not None
-    widths = np.minimum(found.high - found.low, np.ptp(found.distribution, axis=0))
-    return widths <= intervals.SAME * np.abs(found.estimate)
+    rounding = intervals.SAME * abs(found.estimate)
+    return (found.high - found.low <= rounding) | (found.standard_error <= rounding)
 
 
 def replicate(sample: Sample, resampling: str, seeds: Array, progress: bool) -> Replicates:

@@ -7,7 +7,7 @@ about equal size. A score that fills a range by itself is reduced in its blocks,
 import contextlib
 import tempfile
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import accumulate, pairwise
 from pathlib import Path
@@ -113,7 +113,7 @@ class _Report:
     length: int  # -1 if the arguments' blocks differ in length
     error: RowError | None = None
     n_rows: int = 0
-    profile: Profile = Profile()
+    profile: Profile = field(default_factory=Profile)
     places: tuple[int, ...] = ()
     scores: Any = ()
 
@@ -192,7 +192,9 @@ class _Plan:
         sample = _read(block, self.nan_policy).sample(self.pos_label)
         sample = replace(sample, scores=sample.scores.astype(self.dtype, copy=False))
         chunk_rows, pieces = min(len(sample), 1 << 20), []
-        dealt = ordering.deal(sample, sample.loads.view(np.int64), self.edges, chunk_rows)
+        dealt = ordering.deal(
+            sample, sample.loads.view(np.int64), ordering.index_ranges(self.edges), chunk_rows
+        )
         ends = dealt.ends + np.arange(len(dealt.ends))[:, None] * chunk_rows
         with contextlib.ExitStack() as stack:
             file = self.folder and stack.enter_context((self.folder / str(number)).open("wb"))

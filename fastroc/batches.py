@@ -10,7 +10,7 @@ from ._engine import batches, variance
 from ._engine.sample import Sample
 from ._inputs import options
 from ._inputs.columns import Column, as_column, as_matrix
-from ._inputs.ids import number_column
+from ._inputs.ids import number_groups
 from ._inputs.rows import missing_entries, read_rows
 from ._inputs.values import as_scores
 from ._kernels.summaries import AUC, N_NEG, N_POS, NEG, POS
@@ -119,7 +119,7 @@ def auc_by(
         {name: as_column(v, name) for name, v in given.items()}, workers=workers, **how
     )
     sample = rows.sample(rows.two_classes(pos_label))
-    codes, ids, order = number_column(rows.columns["groups"], "groups")
+    codes, ids, order = number_groups(rows.columns["groups"], "groups")
     table = batches.summarise_groups(*batches.grouped(sample, codes, len(ids)), moments=True)
     has_both = ~np.isnan(table[:, AUC])
     scored, clusters = np.flatnonzero(has_both), rows.clusters()
@@ -130,9 +130,10 @@ def auc_by(
         renumbered = (np.cumsum(has_both) - 1)[codes[kept]]
         clustered = replace(sample, clusters=clusters).take(kept)
         spread = variance.group_spreads(clustered, renumbered, len(scored))
+    order = order[(table[:, N_POS] + table[:, N_NEG] > 0)[order]]
     ends = np.full((3, len(ids)), np.nan)
     ends[:, scored] = auc_ends(spread, method, confidence)
     auc, n_pos, n_neg, pos, neg = (table[order, column] for column in (AUC, N_POS, N_NEG, POS, NEG))
     low, high, error = ends[:, order]
-    counts = n_pos.astype(np.int64), n_neg.astype(np.int64), len(ids) - len(scored)
+    counts = n_pos.astype(np.int64), n_neg.astype(np.int64), len(order) - len(scored)
     return GroupAUCs(ids[order], auc, low, high, error, *counts, confidence.level, method, pos, neg)

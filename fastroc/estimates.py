@@ -61,11 +61,15 @@ class Confidence(NamedTuple):
 
     def ends(self, low: Any, high: Any, least: float = 0.0, most: float = 1.0) -> tuple[Any, Any]:
         """The ends within the statistic's range; a one-sided interval runs to the range's end."""
-        low = np.where(self.alternative == "less", least, np.minimum(np.maximum(low, least), most))
-        high = np.where(
-            self.alternative == "greater", most, np.maximum(np.minimum(high, most), least)
-        )
-        return (low, high) if low.ndim else (float(low), float(high))
+        if isinstance(low, np.ndarray) and low.ndim:
+            low, high = low.clip(least, most), high.clip(least, most)
+        else:
+            low, high = (float(min(max(float(end), least), most)) for end in (low, high))
+        if self.alternative == "less":
+            low = np.full_like(low, least) if np.ndim(low) else float(least)
+        if self.alternative == "greater":
+            high = np.full_like(high, most) if np.ndim(high) else float(most)
+        return low, high
 
 
 def checked_confidence(level: float, alternative: str = "two-sided") -> Confidence:

@@ -11,9 +11,10 @@ import numpy as np
 from . import _averaging, _statistics
 from ._averaging import NO_POSITIVES, ONE_CLASS, refuse_continuous, warn_undefined
 from ._engine import areas, tally
+from ._engine.quick import quick_score
 from ._engine.sample import Sample
 from ._inputs import options
-from ._inputs.columns import as_array, as_column, one_dimensional, squeezed
+from ._inputs.columns import Column, as_array, as_column, one_dimensional, squeezed
 from ._inputs.labels import greater_label, positive_label, third_label
 from ._inputs.rows import Rows, read_pair, read_rows, require_equal_lengths
 from ._inputs.values import as_floats
@@ -26,12 +27,21 @@ Average = Literal["micro", "macro", "samples", "weighted"] | None
 _AVERAGES = ("micro", "macro", "samples", "weighted", None)
 
 
-def _read_any_shape(y_true: ArrayLike, y_score: ArrayLike, **how: Any) -> tuple[Rows, Any]:
-    given = {"y_true": y_true, "y_score": y_score}
-    columns = {name: squeezed(as_array(value, name)) for name, value in given.items()}
-    for name, column in columns.items():
-        if column.values.ndim > 2 or 0 in column.values.shape[1:]:
-            raise ValueError(f"{name} must be a column or a matrix, not {column.values.shape}")
+def _read_any_shape(value: ArrayLike, name: str) -> Array | Column:
+    """A plain array where that says everything, as it does on the quickest route."""
+    if type(value) is np.ndarray:
+        return value
+    column = as_array(value, name)
+    return column.values if column.missing is column.categories is None else column
+
+
+def _read_rows(y_true: Array | Column, y_score: Array | Column, **how: Any) -> tuple[Rows, Column]:
+    """The rows, and the labels before any row was left out."""
+    columns = {}
+    for name, value in (("y_true", y_true), ("y_score", y_score)):
+        columns[name] = squeezed(value if isinstance(value, Column) else as_array(value, name))
+        if len(shape := columns[name].values.shape) > 2 or 0 in shape[1:]:
+            raise ValueError(f"{name} must be a column or a matrix, not of shape {shape}")
     return read_rows(columns, **how), columns["y_true"]
 
 
@@ -67,11 +77,11 @@ def roc_auc_score(
     >>> roc_auc_score([0, 0, 1, 1], [1, 3, 2, 4])
     0.75
     """
+    y_true, y_score = _read_any_shape(y_true, "y_true"), _read_any_shape(y_score, "y_score")
     if (
-        type(y_true) is type(y_score) is np.ndarray
-        and sample_weight is max_fpr is labels is pos_label is workers is None
+        max_fpr is labels is pos_label is workers is None
         and (average, multi_class, nan_policy) == ("macro", "raise", "raise")
-        and (area := areas.quick_auc(y_true, y_score)) >= 0
+        and (area := quick_score(y_true, y_score, sample_weight, False)) >= 0
     ):
         return area
     options.choice("average", average, _AVERAGES)
@@ -82,7 +92,7 @@ def roc_auc_score(
             raise ValueError(f"max_fpr must be above 0 and at most 1, not {max_fpr}")
         statistic = _statistics.partial_auc((0, max_fpr), standardized=True)
     how = {"sample_weight": sample_weight, "nan_policy": nan_policy, "workers": workers}
-    rows, all_labels = _read_any_shape(y_true, y_score, **how)
+    rows, all_labels = _read_rows(y_true, y_score, **how)
     scores = rows.columns["y_score"].values
     if all_labels.values.ndim == 1 and (scores.ndim == 1 or scores.shape[1] == 2):
         classes, first = rows.classes(allow_more=True)
@@ -125,9 +135,16 @@ def average_precision_score(
     >>> round(average_precision_score([0, 0, 1, 1], [1, 3, 2, 4]), 4)
     0.8333
     """
+    y_true, y_score = _read_any_shape(y_true, "y_true"), _read_any_shape(y_score, "y_score")
+    if (
+        workers is None
+        and (average, pos_label, nan_policy) == ("macro", 1, "raise")
+        and (precision := quick_score(y_true, y_score, sample_weight, True)) >= 0
+    ):
+        return precision
     options.choice("average", average, _AVERAGES)
     how = {"sample_weight": sample_weight, "nan_policy": nan_policy, "workers": workers}
-    rows, all_labels = _read_any_shape(y_true, y_score, **how)
+    rows, all_labels = _read_rows(y_true, y_score, **how)
     statistic = _statistics.average_precision()
     if all_labels.values.ndim == 1 and rows.columns["y_score"].values.shape[1:] <= (2,):
         classes, first = rows.classes()

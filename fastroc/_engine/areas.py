@@ -1,14 +1,10 @@
 """The AUC of one sample, alone or in a summary with the moments for its variance."""
 
 import math
-from collections.abc import Callable
-from typing import Any
 
 import numpy as np
 
 from .._kernels import summaries
-from .._kernels.segments import mark_ones, small_auc
-from .._kernels.sort import desk
 from .._kernels.summaries import AUC, N_NEG, N_POS, NEG, POS, WIDTH
 from .._types import Array
 from . import ordering
@@ -97,39 +93,3 @@ def merge(table: Array, *, tied: bool = False) -> Array:
     if not (row[N_POS] and row[N_NEG]):
         row[AUC] = math.nan
     return row
-
-
-_NO_LOADS = np.empty(0, np.int64)
-_QUICK_LABELS = tuple(map(np.dtype, (bool, np.int64, np.float64, np.int32, np.int8, np.float32)))
-_QUICK_WORDS = {np.dtype(np.float64): np.uint64, np.dtype(np.float32): np.uint32}
-_quick_kernels: dict[Any, Callable[..., Any]] = {}
-
-
-def quick_auc(labels: Array, scores: Array) -> float:
-    """The AUC of small, unchecked 0/1 labels and float scores; negative if they are anything else.
-
-    At a hundred rows the general route's Python costs several times the arithmetic.
-    """
-    word = _QUICK_WORDS.get(scores.dtype)
-    if word is None or scores.ndim != 1 or labels.shape != scores.shape:
-        return -1.0
-    n, kind = len(scores), labels.dtype
-    if n > ordering.WHOLE_ROWS or kind not in _QUICK_LABELS:
-        return -1.0
-    if not scores.flags.carray:
-        scores = scores.copy()
-    if not labels.flags.carray:
-        labels = labels.copy()
-    positive = labels
-    if kind.kind != "b":
-        positive = np.empty(n, bool)
-        if kind not in _quick_kernels:
-            _quick_kernels[kind] = mark_ones.compiled_for(labels, positive)
-        if not _quick_kernels[kind](labels, positive):
-            return -1.0
-    space = desk(n, word, False)
-    args = scores, positive, np.empty(n, word), space.words, space.counters, _NO_LOADS
-    if word not in _quick_kernels:
-        _quick_kernels[word] = small_auc.compiled_for(*args)
-    result: float = _quick_kernels[word](*args)
-    return result

@@ -38,14 +38,27 @@ def scattered(values: Array, slots: Array) -> Array:
 
 
 def grouped(sample: Sample, codes: Array, n_codes: int) -> tuple[Sample, Array]:
-    """The sample with the rows of each code together, and the bounds of each code."""
-    slots, bounds = stable_slots(codes, n_codes)
-    columns = [sample.scores_at(), sample.positive_at(), sample.loads]
-    workers = sample.workers if len(sample) > threads.CHUNK_ROWS else 1
-    scores, positive, weights = threads.run(lambda c: scattered(c, slots), columns, workers)
-    return Sample(
-        positive, scores, True, weights if len(weights) else None, workers=sample.workers
-    ), bounds
+    """The sample with the rows of each code together, in order, and the bounds of each code."""
+    n = len(sample)
+    spans = threads.even_spans(n, n, sample.workers if n_codes < n // 8 else 1)
+    counts = np.zeros((len(spans), n_codes), np.int64)
+    threads.run(
+        lambda i: segments.count_codes(codes[spans[i]], counts[i]),
+        range(len(spans)),
+        sample.workers,
+    )
+    bounds = running_total(counts.sum(axis=0))
+    cursors = running_total(counts)[:-1] + bounds[:-1]
+    moved = np.empty(n, sample.score_dtype), np.empty(n, bool), np.empty_like(sample.loads)
+
+    def move(i: int) -> None:
+        rows = sample.take(spans[i])
+        inputs = rows.scores_at(), rows.positive_at(), rows.loads
+        segments.group_rows(codes[spans[i]], *inputs, cursors[i], *moved)
+
+    threads.run(move, range(len(spans)), sample.workers)
+    weights = None if sample.weights is None else moved[2]
+    return Sample(moved[1], moved[0], True, weights, workers=sample.workers), bounds
 
 
 def _each_run(work: Callable[[slice, Array, int], object], bounds: Array, workers: int) -> None:

@@ -14,7 +14,7 @@ from .._kernels.ranges import BLOCK, Ranges
 from .._types import Array
 from . import threads
 from .cells import Cells, cells_of, sample_of_counts
-from .ordering import LARGEST_KEY, index_ranges, keys_of, running_total, scores_of
+from .ordering import LARGEST_KEY, distinct, index_ranges, keys_of, running_total, scores_of
 from .sample import Sample
 from .tally import tally, tally_auc
 
@@ -85,8 +85,7 @@ class Bins:
     def _lookup(self) -> Lookup:
         leaves = np.flatnonzero(np.append(self.low[1:] > self.high[:-1], True))
         low, high = self._ends(leaves)
-        edges = np.column_stack([low, high + 1]).ravel()
-        edges = edges[np.append(True, edges[1:] != edges[:-1])]
+        edges = distinct(np.append(low, high + 1))
         return Lookup(index_ranges(edges), leaves, edges.searchsorted(low, "right"))
 
     def _ends(self, bins: Array | slice = slice(None)) -> tuple[Array, Array]:

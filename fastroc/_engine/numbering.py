@@ -22,8 +22,8 @@ def number(values: Array) -> tuple[Array, Array]:
     rows, codes = _bit_rows(values), np.empty(len(values), np.int64)
     room = 1 << min(len(values).bit_length(), 15)
     while True:
-        firsts = np.empty(room, np.int64)
-        found = number_rows(rows, np.zeros(4 * room, np.uint32), firsts, codes)
+        firsts, seen = np.empty(room, np.int64), np.empty((room, rows.shape[1]), rows.dtype)
+        found = number_rows(rows, np.zeros(4 * room, np.uint32), firsts, seen, codes)
         if found >= 0:
             return codes, values[firsts[:found]]
         room = min(8 * room, 1 << len(values).bit_length())

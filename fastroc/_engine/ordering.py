@@ -57,6 +57,12 @@ def running_total(values: Array, dtype: Any = None) -> Array:
     return totals
 
 
+def distinct(values: Array) -> Array:
+    """`np.unique`, which is several times slower on integers."""
+    values = np.sort(values)
+    return values[np.concatenate([[True], values[1:] != values[:-1]])]
+
+
 def word_type(scores_dtype: np.dtype[Any]) -> type[np.unsignedinteger[Any]]:
     return np.uint32 if scores_dtype.itemsize == 4 else np.uint64
 
@@ -96,29 +102,49 @@ def quantile_edges(keys: Array, n_parts: int) -> Array:
     """Edges that split sorted keys evenly. A key that fills a part gets a part to itself."""
     picks = keys[np.arange(1, n_parts) * len(keys) // n_parts]
     heavy = picks[1:][picks[1:] == picks[:-1]]
-    edges = np.concatenate([picks, heavy[heavy < LARGEST_KEY] + 1, [0]])
-    edges.sort()
-    return edges[np.concatenate([[True], edges[1:] != edges[:-1]])]
+    return distinct(np.concatenate([picks, heavy[heavy < LARGEST_KEY] + 1, [0]]))
 
 
-def index_ranges(edges: Array, spare_bits: int = 5) -> kernels.Ranges:
-    """A lookup table for the parts between rising `edges`, with 2**spare_bits cells for each."""
+def _grid_for(edges: Array, spare_bits: int) -> kernels.Grid:
+    """A grid over rising `edges`, with about 2**spare_bits cells for each, and a cell border at 0."""
     away = edges[(edges < -1) | (edges > 0)]  # the edges at zero would undo the grid's gap
-    floor = low = high = 0
+    floor, low, high = 0, -1, 0
     if len(away):
         floor = int(np.abs(away + (away < 0)).min())
-        low, high = (int(end) - min(max(int(end), -floor), floor) for end in (away[0], away[-1]))
+        ends = (int(end) - min(max(int(end), -floor), floor) for end in (away[0], away[-1]))
+        low, high = min(next(ends), 0), max(next(ends), 0)
         # A margin keeps the edge at zero out of its neighbours' cells.
         margin = min((high - low) >> 6, floor)
-        floor -= margin
-        low, high = (low - margin if low <= 0 else 0), (high + margin if high >= 0 else 0)
-    cell_bits = min(len(edges).bit_length() + spare_bits, 18)
-    shift = max((high - low).bit_length() - cell_bits, 0)
-    grid = kernels.Grid(floor, low, high, shift)
-    first_edge = np.empty(((high - low) >> shift) + 1, np.uint32)
+        floor, low, high = floor - margin, low - 2 * margin - 1, high + 2 * margin
+    shift = max((high - low).bit_length() - min(len(edges).bit_length() + spare_bits, 18), 0)
+    return kernels.Grid(
+        floor, max(low >> shift << shift, -LARGEST_KEY - 1), min(high, LARGEST_KEY), shift
+    )
+
+
+def _index(edges: Array, grid: kernels.Grid) -> kernels.Ranges:
+    first_edge = np.zeros(((grid.high - grid.low) >> grid.shift) + 2, np.uint32)
     most = kernels.index_edges(edges, grid, first_edge)
     padded = np.concatenate([edges, np.full(2 * most, LARGEST_KEY)])
     return kernels.Ranges(padded, len(edges), grid, first_edge, 1 << most.bit_length() >> 1)
+
+
+def index_ranges(edges: Array, spare_bits: int = 5) -> kernels.Ranges:
+    """A lookup table for the parts between rising `edges`."""
+    return _index(edges, _grid_for(edges, spare_bits))
+
+
+def _index_loosely(edges: Array) -> kernels.Ranges:
+    """`index_ranges`, with edges moved to the borders of their cells if none shares one.
+
+    A cell then names its part, with no search.
+    """
+    ranges = index_ranges(edges)
+    if ranges.first_step != 1 or single_key_parts(edges).any():
+        return ranges
+    moved = edges.copy()
+    kernels.snap_edges(ranges.grid, moved)
+    return _index(moved, ranges.grid)
 
 
 def single_key_parts(edges: Array) -> Array:
@@ -126,12 +152,11 @@ def single_key_parts(edges: Array) -> Array:
     return np.concatenate([[False], edges[1:] - 1 == edges[:-1], [edges[-1] == LARGEST_KEY]])
 
 
-def deal(sample: Sample, loads: Array, edges: Array, chunk_rows: int) -> kernels.Dealt:
+def deal(sample: Sample, loads: Array, ranges: kernels.Ranges, chunk_rows: int) -> kernels.Dealt:
     """Group each chunk's words, and its loads if any, by part."""
     n = len(sample)
-    ranges = index_ranges(edges)
     words, moved = np.empty(n, word_type(sample.score_dtype)), np.empty(len(loads), np.int64)
-    ends = np.zeros((-(-n // chunk_rows), len(edges) + 2), np.uint32)
+    ends = np.zeros((-(-n // chunk_rows), ranges.n_edges + 2), np.uint32)
 
     def deal_chunk(chunk: int) -> None:
         rows = slice(chunk * chunk_rows, (chunk + 1) * chunk_rows)
@@ -176,10 +201,11 @@ def order(
         )
 
     n_parts = min(-(-n // PART_ROWS), MOST_PARTS)
-    edges = quantile_edges(survey(sample) if keys is None else keys, n_parts)
+    ranges = _index_loosely(quantile_edges(survey(sample) if keys is None else keys, n_parts))
+    edges = ranges.edges[: ranges.n_edges]
     most_rows = max(threads.CHUNK_ROWS // 2, min(n_parts * 128, n // 64))
     n_chunks = -(-n // (2 * most_rows)) * 2
-    dealt = deal(sample, carried, edges, -(-n // n_chunks))
+    dealt = deal(sample, carried, ranges, -(-n // n_chunks))
     bounds = dealt.ends.sum(axis=0, dtype=np.int64)
     sizes = bounds[1:] - bounds[:-1]
     counts = np.zeros((len(sizes), 3), np.int64)

@@ -44,10 +44,10 @@ def shared_units(design: Design, resampling: str) -> Units:
         kinds = np.zeros(design.n_clusters[0], np.int64)
         kinds[ids[design.bounds[rarer] : design.bounds[rarer + 1]]] = 1
     second = int(np.count_nonzero(kinds))
-    draws, starts = schemes.scheme([len(kinds) - second, second], resampling)
+    draws, start = schemes.scheme((len(kinds) - second, second), resampling)
     numbers = np.empty(len(kinds), np.uint32)
     numbers[kinds == 0] = np.arange(len(kinds) - second)
-    numbers[kinds == 1] = np.arange(second) + starts[1]
+    numbers[kinds == 1] = np.arange(second) + start
     return Units(draws, numbers if ids is None else numbers[ids])
 
 
@@ -71,11 +71,9 @@ class Resampler:
     @classmethod
     def of_counts(cls, tp: Array, fp: Array, resampling: str, workers: int) -> "Resampler":
         """For independent rows of equal weight, whose tally says everything."""
-        draws, starts = schemes.scheme([int(tp[-1]), int(fp[-1])], resampling)
+        draws, start = schemes.scheme((int(tp[-1]), int(fp[-1])), resampling)
         pos = Side(0, NO_UNITS, NO_WEIGHTS, tp.astype(np.uint32))
-        return cls(
-            draws, (pos, Side(starts[1], NO_UNITS, NO_WEIGHTS, fp.astype(np.uint32))), workers
-        )
+        return cls(draws, (pos, Side(start, NO_UNITS, NO_WEIGHTS, fp.astype(np.uint32))), workers)
 
     @classmethod
     def of_ordering(cls, ordered: Ordering, weights: Array, units: Units | str) -> "Resampler":
@@ -98,13 +96,13 @@ class Resampler:
         return [int(side.stops[-1]) for side in self.sides]
 
     @property
-    def _is_plain(self) -> bool:
+    def is_plain(self) -> bool:
         return not any(len(side.units) or len(side.weights) for side in self.sides)
 
     def _bench(self, n_vertices: int) -> Bench:
         units = schemes.n_units(self.draws)
-        clock = clock_buffer(units if self._is_plain else 0)
-        running = np.empty(0 if self._is_plain else max(self._rows) + 1)
+        clock = clock_buffer(units if self.is_plain else 0)
+        running = np.empty(0 if self.is_plain else max(self._rows) + 1)
         return Bench(
             counts_buffer(units), clock, running, np.empty(n_vertices), np.empty(n_vertices)
         )
@@ -148,7 +146,7 @@ class Resampler:
         The resampled curve runs through `vertices`; by default, all that the reading needs.
         """
         pos, neg = self.sides
-        if vertices is None and reading.kind == AREA and self._is_plain:
+        if vertices is None and reading.kind == AREA and self.is_plain:
             return self._read_areas(seeds, report)
         if vertices is None and reading.kind == AVERAGE_PRECISION:
             rises = np.concatenate([[True], pos.stops[1:-1] != pos.stops[:-2], [True]])
@@ -163,7 +161,7 @@ class Resampler:
 
     def _read_areas(self, seeds: Array, report: Report) -> Array:
         (pos, neg), (n_pos, n_neg) = self.sides, self._rows
-        most = min(n_pos, n_neg + 1, len(pos.stops))
+        most = min(n_pos, n_neg + 1, len(pos.stops)) + 1
         steps, ties = np.empty((most, 2), np.uint32), np.empty((most, 4), np.uint32)
         n_steps, n_ties = kernels.find_steps(pos.stops, neg.stops, neg.first_unit, steps, ties)
         plan = (

@@ -2,16 +2,17 @@
 
 import itertools
 import math
-from collections.abc import Sequence
-from functools import cache
+import operator
+from functools import cache, lru_cache
 
 import numpy as np
 
-from .._kernels.draws import LARGEST_LISTED_SUM, TABLE_BITS, UNLISTED, Draws
+from .._kernels.draws import LARGEST_LISTED_SUM, LARGEST_SUM, TABLE_BITS, UNLISTED, Draws
 from .._types import Array
 
 MOST_UNITS = 2**31 - 2**20
 JACKKNIFE_GROUPS = 200
+_NO_GROUPS = np.empty(0, np.int16)
 
 
 @cache
@@ -44,30 +45,36 @@ def alias_table(mean: float) -> tuple[Array, Array]:
     return np.array(cutoffs, np.uint64), np.array(cells, np.uint32).ravel()
 
 
+def _tail(mean: float) -> float:
+    ratios = (4 * mean / total for total in range(LARGEST_LISTED_SUM + 2, LARGEST_SUM + 1))
+    return sum(itertools.accumulate(ratios, operator.mul, initial=1.0))
+
+
 def _short_mean(size: int) -> float:
-    """A mean under 1 by one to two standard errors, so that few draws overshoot `size`."""
-    return 1 - 0.5 ** ((size.bit_length() - 1) // 2) if size > 3 else 0.0
+    """A mean a few standard errors under 1, so that few draws overshoot `size`."""
+    return 1 - 0.5 ** ((size.bit_length() - 1) // 2 - (size > 20_000)) if size > 3 else 0.0
 
 
-def scheme(sizes: Sequence[int], resampling: str) -> tuple[Draws, list[int]]:
-    """The draws for consecutive kinds of units, and the unit number at which each kind starts.
+@lru_cache(maxsize=32)
+def _tables(means: tuple[float, ...]) -> tuple[Array, Array, Array, Array]:
+    cutoffs, outcomes = map(np.array, zip(*map(alias_table, means), strict=True))
+    return np.array(means), np.array([_tail(mean) for mean in means]), cutoffs, outcomes
+
+
+def scheme(sizes: tuple[int, int], resampling: str) -> tuple[Draws, int]:
+    """The draws for two kinds of units, and the unit number at which the second starts.
 
     "stratified" keeps the number of each kind, "ordinary" their total, and "poisson" neither.
     """
     if sum(sizes) > MOST_UNITS:
         raise ValueError(f"a bootstrap takes at most {MOST_UNITS:,} rows")
-    if resampling == "stratified":
-        starts = [0, *itertools.accumulate(-(-size // 8) * 8 for size in sizes[:-1])]
-        strata = [(start, size) for start, size in zip(starts, sizes, strict=True) if size]
-    else:
-        starts, strata = [0, *itertools.accumulate(sizes[:-1])], [(0, sum(sizes))]
+    second, starts, lengths = sizes[0], [0], [sum(sizes)]
+    if resampling == "stratified" and all(sizes):
+        second = -(-second // 8) * 8
+        starts, lengths = [0, second], list(sizes)
     fixed = resampling != "poisson"
-    means = [_short_mean(size) if fixed else 1.0 for _, size in strata]
-    cutoffs, outcomes = map(np.array, zip(*map(alias_table, means), strict=True))
-    firsts, lengths = map(np.array, zip(*strata, strict=True))
-    return Draws(
-        firsts, lengths, np.array(means), cutoffs, outcomes, fixed, np.empty(0, np.int16)
-    ), starts
+    tables = _tables(tuple(_short_mean(size) if fixed else 1.0 for size in lengths))
+    return Draws(np.array(starts), np.array(lengths), *tables, fixed, _NO_GROUPS), second
 
 
 def n_units(draws: Draws) -> int:

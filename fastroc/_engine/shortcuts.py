@@ -6,7 +6,7 @@ from .._kernels.distinct import count_distinct
 from .._kernels.ranges import BLOCK, count_above
 from .._types import Array
 from . import threads
-from .ordering import index_ranges, keys_of, scattered_rows
+from .ordering import distinct, index_ranges, keys_of, scattered_rows
 from .sample import Sample
 
 MOST_DISTINCT = 12_000
@@ -27,7 +27,7 @@ def count_few_scores(sample: Sample, survey: Array) -> tuple[Array, Array, Array
     likely = _likely_distinct(survey)
     if likely > min(MOST_DISTINCT, len(sample) / 32):
         return None
-    n_slots = min(max(16 << int(likely).bit_length(), 4096), 1 << 16)
+    n_slots = min(max(16 << int(likely).bit_length(), 1 << 14), 1 << 16)
 
     def count(task: slice) -> tuple[Array, Array] | None:
         keys, counts = np.zeros(n_slots, np.int64), np.zeros(2 * n_slots, np.uint32)
@@ -43,10 +43,9 @@ def count_few_scores(sample: Sample, survey: Array) -> tuple[Array, Array, Array
     if len(tables) < len(tasks):
         return None
     keys, counts = (np.concatenate(pieces) for pieces in zip(*tables, strict=True))
-    distinct = np.sort(keys)
-    distinct = distinct[np.concatenate([[True], distinct[1:] != distinct[:-1]])]
-    cells = distinct.searchsorted(keys)
-    return distinct, np.bincount(cells, counts[:, 1]), np.bincount(cells, counts[:, 0])
+    found = distinct(keys)
+    cells = found.searchsorted(keys)
+    return found, np.bincount(cells, counts[:, 1]), np.bincount(cells, counts[:, 0])
 
 
 def count_rare_class(sample: Sample) -> tuple[int, int, int] | None:
@@ -69,7 +68,7 @@ def count_rare_class(sample: Sample) -> tuple[int, int, int] | None:
         return None
     keys.sort()
     last = np.flatnonzero(np.append(keys[1:] != keys[:-1], True))
-    ranges = index_ranges(keys[last], spare_bits=2)
+    ranges = index_ranges(keys[last], spare_bits=3)
     totals = np.append(0, last + 1).astype(np.uint32)
 
     def count(rows: slice) -> int:

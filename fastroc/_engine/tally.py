@@ -8,7 +8,7 @@ import numpy as np
 from .._kernels import readings, sweep
 from .._types import Array
 from . import ordering
-from .ordering import Ordering, running_total
+from .ordering import Ordering, distinct, running_total
 from .sample import Sample
 from .shortcuts import count_few_scores
 
@@ -125,7 +125,7 @@ def outline(tp: Array, fp: Array, steps: int = 1000) -> Array:
     after = [axis.searchsorted(rates * axis[-1], "right") for axis in (tp, fp)]
     after += [axis.searchsorted(axis[-1:]) for axis in (tp, fp)]
     found = np.concatenate(after)
-    return np.unique(np.concatenate([[0], found - 1, found]).clip(0, len(tp) - 1))
+    return distinct(np.concatenate([[0], found - 1, found]).clip(0, len(tp) - 1))
 
 
 def bends(tp: Array, fp: Array) -> Array:

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from .._engine.numbering import number
+from .._engine.sample import for_kernels
 from .._types import Array
 from .columns import Column
 
@@ -31,3 +32,14 @@ def number_column(column: Column, name: str) -> tuple[Array, Array, Array]:
     except TypeError:
         order = np.arange(len(ids))
     return codes, labels, order
+
+
+def number_groups(column: Column, name: str) -> tuple[Array, Array, Array]:
+    """`number_column`, but some numbers may have no rows, which spares close integers the hashing."""
+    values = column.values
+    if column.categories is None and values.dtype.kind in "iu":
+        least, most = int(values.min()), int(values.max())
+        if most - least < len(values) and most < 2**63:
+            order, codes = np.arange(most - least + 1), for_kernels(values, np.int64)
+            return codes - least if least else codes, (order + least).astype(values.dtype), order
+    return number_column(column, name)

@@ -33,12 +33,15 @@ def real_numbers(values: Array, name: str) -> Array:
     return from_sequence(items).reshape(values.shape)
 
 
+def _are_rising_numbers(values: Array) -> bool:
+    return values.dtype.kind in "biuf" and bool(np.all(values[1:] > values[:-1]))
+
+
 def as_scores(column: Column, name: str) -> tuple[Array, Array | tuple[Any, ...] | None]:
     """Scores for the kernels, and the levels that they index if they are not the scores as given."""
     categories = column.categories
-    if column.ordered and categories is not None:
-        if categories.dtype.kind not in "biuf" or np.any(categories[1:] < categories[:-1]):
-            return column.values, tuple(categories.tolist())
+    if column.ordered and categories is not None and not _are_rising_numbers(categories):
+        return column.values, tuple(categories.tolist())
     values = real_numbers(column.decoded(), name)
     if values.dtype.kind != "O" and values.dtype.itemsize <= 8:
         return values, None

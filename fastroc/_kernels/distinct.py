@@ -39,10 +39,10 @@ def count_distinct(scores: In, positive: In, keys: Out, counts: Out) -> bool:
 
 
 @kernel
-def number_rows(rows: In, table: Out, firsts: Out, codes: Out) -> int:
+def number_rows(rows: In, table: Out, firsts: Out, seen: Out, codes: Out) -> int:
     """Number the distinct rows of a matrix as they first appear, and note where they do.
 
-    `table` has 2**k zeros. Returns how many there are, or -1 if `firsts` cannot hold them.
+    `table` has 2**k zeros, and `seen` gets the rows. Returns how many there are, or -1 if `firsts` cannot hold them.
     """
     mask = u64(len(table) - 1)
     shift = u64(64 - bit_length(mask))
@@ -51,18 +51,20 @@ def number_rows(rows: In, table: Out, firsts: Out, codes: Out) -> int:
         digest = u64(0)
         for j in range(rows.shape[1]):
             digest = _mix(digest + u64(rows[i, j]))
-        slot = _mix(digest) >> shift
+        slot = digest >> shift
         while True:
             if table[slot] == 0:
                 if found == len(firsts):
                     return -1
                 firsts[found] = i
+                for j in range(rows.shape[1]):
+                    seen[found, j] = rows[i, j]
                 found += 1
                 table[slot] = found
             code = u64(i64(table[slot]) - 1)
-            first, unlike = u64(firsts[code]), u64(0)
+            unlike = u64(0)
             for j in range(rows.shape[1]):
-                unlike |= u64(rows[first, j] ^ rows[i, j])
+                unlike |= u64(seen[code, j] ^ rows[i, j])
             if not unlike:
                 break
             slot = (slot + u64(1)) & mask

@@ -5,17 +5,18 @@ under 1, drawn again if they exceed the stratum's size and else topped up to it 
 are exactly a bootstrap resample. One random word gives four counts, through an alias table.
 """
 
-import math
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from .intrinsics import wide_product
 from .jit import In, Out, helper, i64, inlined, u64
-from .wide import wide_product
 
 TABLE_BITS = 10
 LARGEST_LISTED_SUM = 10
 """The table lists the 1001 ways for four counts to add up to at most this."""
+LARGEST_SUM = 47
+"""Four counts add up to more than this with a chance under 1e-30."""
 UNLISTED = 0xFFFFFFFF
 
 
@@ -25,6 +26,7 @@ class Draws(NamedTuple):
     starts: In
     sizes: In
     means: In
+    tails: In  # the chance of any unlisted sum, over that of the least one
     cutoffs: In  # (strata, table size): a word under its cell's cutoff takes the first outcome
     outcomes: In  # (strata, twice the table size): four counts, a byte each
     fixed_sizes: bool
@@ -53,15 +55,11 @@ def _next_word(state: Any) -> tuple[Any, Any]:
 
 
 @helper
-def _unlisted_outcome(word: Any, places: Any, mean: float) -> Any:
+def _unlisted_outcome(word: Any, places: Any, mean: float, tail: float) -> Any:
     """Four counts with a sum too large for the table: first the sum, then where each draw falls."""
-    rate, tail, term = 4 * mean, 0.0, 1.0
-    for total in range(LARGEST_LISTED_SUM + 1, 48):
-        tail += term
-        term *= rate / (total + 1)
-    left = tail * math.ldexp(float(i64(word >> u64(11))), -53)
+    rate, left = 4 * mean, tail * (i64(word >> u64(11)) * 2.0**-53)
     total, term = LARGEST_LISTED_SUM + 1, 1.0
-    while left >= term and total < 47:
+    while left >= term and total < LARGEST_SUM:
         left -= term
         total += 1
         term *= rate / total
@@ -73,7 +71,9 @@ def _unlisted_outcome(word: Any, places: Any, mean: float) -> Any:
 
 
 @helper
-def _draw_poisson(state: Any, mean: float, cutoffs: In, outcomes: In, fours: Out) -> Any:
+def _draw_poisson(
+    state: Any, mean: float, tail: float, cutoffs: In, outcomes: In, fours: Out
+) -> Any:
     for i in range(len(fours)):
         state, word = _next_word(state)
         cell = word & u64((1 << TABLE_BITS) - 1)
@@ -81,7 +81,7 @@ def _draw_poisson(state: Any, mean: float, cutoffs: In, outcomes: In, fours: Out
         if outcome == u64(UNLISTED):
             state, word = _next_word(state)
             state, places = _next_word(state)
-            outcome = _unlisted_outcome(word, places, mean)
+            outcome = _unlisted_outcome(word, places, mean, tail)
         fours[i] = outcome
     return state
 
@@ -89,11 +89,11 @@ def _draw_poisson(state: Any, mean: float, cutoffs: In, outcomes: In, fours: Out
 @helper
 def _top_up(state: Any, missing: int, ones: Out) -> Any:
     size = u64(len(ones))
-    uneven = (u64(0) - size) % size  # Lemire's rejection, which makes every unit equally likely
     while missing:
         state, word = _next_word(state)
         unit, rest = wide_product(word, size)
-        if rest >= uneven:
+        # Lemire's rejection, which makes every unit equally likely.
+        if rest >= size or rest >= (u64(0) - size) % size:
             ones[unit] += 1
             missing -= 1
     return state
@@ -113,7 +113,7 @@ def draw(draws: Draws, seed: Any, counts: Counts) -> None:
         cutoffs, outcomes = draws.cutoffs[stratum], draws.outcomes[stratum]
         missing = -1
         while missing < 0:
-            state = _draw_poisson(state, mean, cutoffs, outcomes, fours)
+            state = _draw_poisson(state, mean, draws.tails[stratum], cutoffs, outcomes, fours)
             if size % 4:
                 fours[-1] &= (1 << 8 * (size % 4)) - 1
             missing = size - _total(fours) if draws.fixed_sizes else 0

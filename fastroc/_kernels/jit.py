@@ -10,6 +10,7 @@ from typing import Annotated, Any, TypeAlias, TypeVar, cast
 
 import numba
 import numpy as np
+from numba.core.compiler_lock import global_compiler_lock
 from numba.extending import overload, register_jitable
 from numpy.typing import NDArray
 
@@ -59,17 +60,18 @@ def by_type(choose: Callable[..., Callable[..., Any]]) -> Callable[..., Any]:
     return compiled_only
 
 
-def _kind(value: Any) -> Hashable:
-    if isinstance(value, np.ndarray):
-        return value.dtype
-    if isinstance(value, tuple):
-        return (type(value), *map(_member_kind, value))
-    return type(value)
-
-
-def _member_kind(value: Any) -> Hashable:
-    """Numba types the arrays in a tuple as they are, so there being read-only counts."""
-    return (value.dtype, value.flags.writeable) if isinstance(value, np.ndarray) else _kind(value)
+def _kinds(values: tuple[Any, ...]) -> Hashable:
+    """What Numba's types depend on. It takes the arrays in a tuple as they are, read-only or not."""
+    return tuple(
+        [
+            (value.dtype, value.flags.writeable)
+            if (kind := type(value)) is np.ndarray
+            else (kind, _kinds(value))
+            if isinstance(value, tuple)
+            else kind
+            for value in values
+        ]
+    )
 
 
 def _numba_type(value: Any, annotation: Any) -> Any:
@@ -88,7 +90,8 @@ class kernel:  # noqa: N801 (a decorator)
 
     def __init__(self, function: Callable[..., Any]) -> None:
         self._function = cast(FunctionType, function)
-        self._compiled: dict[Hashable, Callable[..., Any]] = {}
+        self._by_kinds: dict[Hashable, Callable[..., Any]] = {}
+        self._by_signature: dict[Hashable, Callable[..., Any]] = {}
         self.__doc__ = function.__doc__
 
     def __call__(self, *args: Any) -> Any:
@@ -96,18 +99,22 @@ class kernel:  # noqa: N801 (a decorator)
 
     def compiled_for(self, *args: Any) -> Callable[..., Any]:
         """The machine code for arguments of these types."""
-        kinds = tuple(map(_kind, args))
-        if kinds not in self._compiled:
-            self._compiled[kinds] = self._compile(args)
-        return self._compiled[kinds]
+        kinds = _kinds(args)
+        compiled = self._by_kinds.get(kinds)
+        if compiled is None:
+            parameters = inspect.signature(self._function).parameters.values()
+            pairs = zip(args, parameters, strict=True)
+            signature = tuple(
+                _numba_type(value, parameter.annotation) for value, parameter in pairs
+            )
+            with global_compiler_lock:
+                if signature not in self._by_signature:
+                    self._by_signature[signature] = self._compile(signature)
+            compiled = self._by_kinds[kinds] = self._by_signature[signature]
+        return compiled
 
-    def _compile(self, args: tuple[Any, ...]) -> Callable[..., Any]:
+    def _compile(self, signature: tuple[Any, ...]) -> Callable[..., Any]:
         source = self._function
-        parameters = inspect.signature(source).parameters.values()
-        signature = tuple(
-            _numba_type(value, parameter.annotation)
-            for value, parameter in zip(args, parameters, strict=True)
-        )
         twin = FunctionType(source.__code__, source.__globals__, source.__name__)
         twin.__qualname__ += f"_{zlib.crc32(repr(signature).encode(), _BUILD):08x}"
         dispatcher = numba.njit(nogil=True, **_OPTIONS)(twin)

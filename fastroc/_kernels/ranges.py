@@ -6,6 +6,7 @@ cache. A part is then the pieces that the chunks hold of it.
 
 from typing import Any, NamedTuple
 
+from .intrinsics import fetch_to_write
 from .jit import In, Out, helper, i64, inlined, kernel, u64
 from .keys import key_of, word_of
 from .sort import Desk, copy, sort_rows, sort_words
@@ -32,26 +33,43 @@ class Ranges(NamedTuple):
     edges: In  # padded with the largest key, so that a search may overshoot
     n_edges: int
     grid: Grid
-    first_edge: In  # for each cell, the number of edges in earlier cells
+    first_edge: In  # for each cell, the number of edges at or before its first key
     first_step: int  # where a binary search among the edges of one cell starts
 
 
 @inlined
 def _cell(key: int, grid: Grid) -> Any:
-    closed = key - min(max(key, -grid.floor), grid.floor)
+    closed = key - min(max(key, -grid.floor), grid.floor) + (key >> 63)
     return u64(min(max(closed, grid.low), grid.high) - grid.low) >> u64(grid.shift)
 
 
 @kernel
 def index_edges(edges: In, grid: Grid, first_edge: Out) -> int:
-    """Fill `first_edge`, and return the most edges that share a cell."""
-    edge, most = 0, 0
+    """Fill `first_edge`, which has zeros, and return the most edges that lie inside one cell."""
+    most, run, previous = 0, 0, u64(0)
+    for edge in edges:
+        cell = _cell(edge, grid)
+        if edge > -(2**63) and _cell(edge - 1, grid) != cell:
+            first_edge[cell] += 1
+            continue
+        run = run + 1 if cell == previous else 1
+        most, previous = max(most, run), cell
+        first_edge[cell + u64(1)] += 1
+    total = u64(0)
     for cell in range(len(first_edge)):
-        first_edge[cell] = edge
-        while edge < len(edges) and _cell(edges[edge], grid) == u64(cell):
-            edge += 1
-        most = max(most, edge - first_edge[cell])
+        total += first_edge[cell]
+        first_edge[cell] = total
     return most
+
+
+@kernel
+def snap_edges(grid: Grid, edges: Out) -> None:
+    """Lower each edge to the first key of its cell."""
+    for i in range(len(edges)):
+        cell = _cell(edges[i], grid)
+        for bit in range(min(grid.shift, 62), -1, -1):
+            if edges[i] >= -(2**63) + (1 << bit) and _cell(edges[i] - (1 << bit), grid) == cell:
+                edges[i] -= 1 << bit
 
 
 @helper
@@ -69,7 +87,7 @@ def locate(scores: In, ranges: Ranges, keys: Out, parts: Out) -> None:
             ahead = u64(parts[i]) + step
             parts[i] += step & -u64(keys[i] >= edges[ahead - u64(1)])
         step >>= u64(1)
-    for i in range(n):
+    for i in range(n if ranges.first_step else 0):
         parts[i] = min(parts[i], u64(ranges.n_edges))
 
 
@@ -86,25 +104,31 @@ def deal_chunk(
     ends: Out,
 ) -> None:
     """Group a chunk's words and loads by part. Part p comes to lie in ends[p]:ends[p + 1]."""
-    n = len(scores)
+    n, cursors = len(scores), ends[1:]
     for start in range(0, n, BLOCK):
-        locate(scores[start : start + BLOCK], ranges, keys, parts[start:])
-        # Writing in order now fetches the lines that the scatter would have to wait for.
-        words[start : start + BLOCK] = 0
-        moved[start : start + BLOCK] = 0
-    cursors = ends[1:]
-    for i in range(n):
-        cursors[parts[i]] += 1
+        stop = min(start + BLOCK, n)
+        locate(scores[start:stop], ranges, keys, parts[start:])
+        # The scatter would wait for each line, above all for one that another core holds.
+        for line in range(start, stop, 64 // words.itemsize):
+            fetch_to_write(words, line)
+        for line in range(start, min(stop, len(loads)), 8):
+            fetch_to_write(moved, line)
+        for i in range(u64(start), u64(stop)):
+            cursors[parts[i]] += 1
     filled = 0
     for part in range(len(cursors)):
         cursors[part], filled = filled, filled + cursors[part]
-    for i in range(n):
-        part = parts[i]
-        place = cursors[part]
-        cursors[part] = place + 1
-        words[place] = word_of(key_of(scores[i]), positive[i])
-        if len(loads):
-            moved[place] = loads[i]
+    for start in range(0, n, BLOCK):
+        block, labels, own = scores[start : start + BLOCK], positive[start:], parts[start:]
+        for i in range(len(block)):
+            keys[i] = word_of(key_of(block[i]), labels[i])
+        for i in range(len(block)):
+            part = own[i]
+            place = cursors[part]
+            cursors[part] = place + 1
+            words[place] = keys[i]
+            if len(loads):
+                moved[place] = loads[u64(start + i)]
 
 
 class Dealt(NamedTuple):
@@ -124,12 +148,18 @@ def sort_parts(
     for part in parts:
         start = filled = places[part]
         for chunk in range(len(dealt.ends)):
+            ahead = min(chunk + 3, len(dealt.ends) - 1)
+            piece = ahead * dealt.chunk_rows + dealt.ends[ahead, part]
+            for line in range(
+                0, min(dealt.ends[ahead, part + 1] - dealt.ends[ahead, part], 128), 8
+            ):
+                fetch_to_write(dealt.words, piece + line)
             first = chunk * dealt.chunk_rows + dealt.ends[chunk, part]
             last = chunk * dealt.chunk_rows + dealt.ends[chunk, part + 1]
             copy(dealt.words[first:last], words[filled:])
             copy(dealt.loads[first:last], loads[filled:])
             filled += last - first
-        sort_words(words[start:filled], loads[start:filled], space)
+        sort_words(words[start:filled], loads[start:filled], space, True)
         counts[part, 0], counts[part, 1], counts[part, 2] = count_wins(words[start:filled])
 
 

@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from .intrinsics import wide_product
 from .jit import In, Out, helper, i64, inlined, kernel, summing, u64
-from .wide import wide_product
 
 AREA, AVERAGE_PRECISION, AREA_BY_FPR, AREA_BY_TPR, CROSSINGS = range(5)
 FIRST_VERTEX, LEAST_COST, NEAREST_TOP = range(5, 8)  # these give a vertex
@@ -71,7 +71,7 @@ def count_twice_wins(tp: In, fp: In) -> tuple[Any, Any]:
 
 
 @summing
-def _average_precision(tp: In, fp: In) -> float:
+def average_precision(tp: In, fp: In) -> float:
     scale, weighed, recalled = unit_scale(tp[-1]), 0.0, 0.0
     for i in range(len(tp) - 1):
         gain = (tp[i + 1] - tp[i]) * scale
@@ -162,7 +162,7 @@ def read(reading: Reading, tp: In, fp: In, out: Out) -> None:
     if kind == AREA:
         out[0] = area(tp, fp)
     elif kind == AVERAGE_PRECISION:
-        out[0] = _average_precision(tp, fp)
+        out[0] = average_precision(tp, fp)
     elif tp[-1] == 0 or fp[-1] == 0:
         out[:1] = np.nan
     elif kind == AREA_BY_FPR:

@@ -196,14 +196,34 @@ def add_influence(side: Side, total: float, other: In, mean: float, sign: float,
 @kernel
 def find_steps(pos_stops: In, neg_stops: In, neg_start: int, steps: Out, ties: Out) -> Any:
     """Fill the `steps` and `ties` of `resample_areas`, and return how many there are of each."""
-    n_steps, n_ties, level = 0, 0, -1
-    for i in range(len(pos_stops) - 1):
-        if pos_stops[i + 1] > pos_stops[i]:
-            n_steps += neg_stops[i + 1] != level
-            level = i64(neg_stops[i + 1])
-            steps[n_steps - 1, 0], steps[n_steps - 1, 1] = pos_stops[i + 1], neg_start + level
-            if neg_stops[i + 1] > neg_stops[i]:
-                ties[n_ties, 0], ties[n_ties, 1] = pos_stops[i], pos_stops[i + 1]
-                ties[n_ties, 2], ties[n_ties, 3] = neg_start + neg_stops[i], neg_start + level
-                n_ties += 1
-    return n_steps, n_ties
+    n_steps, n_ties, pos, neg, rose = u64(0), u64(0), pos_stops[0], neg_stops[0], False
+    for i in range(1, len(pos_stops)):
+        more_pos, more_neg = pos_stops[i] > pos, neg_stops[i] > neg
+        # A step is written until the next negatives close it, with no branch on the labels.
+        steps[n_steps, 0], steps[n_steps, 1] = pos, neg_start + neg
+        n_steps += u64(rose & more_neg)
+        rose = more_pos | (rose & (not more_neg))
+        if more_pos & more_neg:
+            ties[n_ties, 0], ties[n_ties, 1] = pos, pos_stops[i]
+            ties[n_ties, 2], ties[n_ties, 3] = neg_start + neg, neg_start + neg_stops[i]
+            n_ties += u64(1)
+        pos, neg = pos_stops[i], neg_stops[i]
+    steps[n_steps, 0], steps[n_steps, 1] = pos, neg_start + neg
+    return n_steps + u64(1), n_ties
+
+
+@summing
+def _gap_powers(own: In, other: In, mean: float) -> tuple[float, float]:
+    squares, cubes, scale = 0.0, 0.0, 0.5 / other[-1]
+    for i in range(len(own) - 1):
+        gap = (other[i] + other[i + 1]) * scale - mean
+        squares += (own[i + 1] - own[i]) * gap * gap
+        cubes += (own[i + 1] - own[i]) * gap * gap * gap
+    return squares / own[-1] ** 2, cubes / own[-1] ** 3
+
+
+@kernel
+def influence_powers(tp: In, fp: In, auc: float) -> tuple[float, float]:
+    """The sums of the squares and cubes of the influences of a tally's unweighted rows."""
+    pos, neg = _gap_powers(tp, fp, 1 - auc), _gap_powers(fp, tp, auc)
+    return neg[0] + pos[0], neg[1] - pos[1]

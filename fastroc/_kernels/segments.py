@@ -1,7 +1,6 @@
 """Many small samples in one call: rows are grouped into segments, and each is sorted and read."""
 
-from typing import Any
-
+from .intrinsics import fetch_to_write
 from .jit import In, Out, helper, inlined, kernel, u64
 from .readings import AREA, Reading, area, read
 from .sort import Desk, sort_rows
@@ -10,7 +9,7 @@ from .sweep import count_wins, place_words, tally_words
 
 
 @inlined
-def _wins_of_halves(words: In, middle: int) -> tuple[int, int]:
+def wins_of_halves(words: In, middle: int) -> tuple[int, int]:
     """Twice the Mann-Whitney U and the number of positives, from what `sort_rows` gives."""
     upper_wins, upper_pos, _ = count_wins(words[:middle])
     lower_wins, lower_pos, _ = count_wins(words[middle:])
@@ -18,32 +17,8 @@ def _wins_of_halves(words: In, middle: int) -> tuple[int, int]:
     return upper_wins + lower_wins + 2 * across, upper_pos + lower_pos
 
 
-@kernel
-def small_auc(scores: In, positive: In, words: Out, padded: Out, counters: Out, none: Out) -> Any:
-    """The AUC of one small sample; negative if it has a NaN or lacks a class."""
-    missing = 0
-    for i in range(len(scores)):
-        missing += scores[i] != scores[i]
-    if missing:
-        return -1.0
-    middle = sort_rows(scores, positive, none, words, none, Desk(padded, none, counters))
-    twice_wins, n_pos = _wins_of_halves(words, middle)
-    pairs = n_pos * (len(words) - n_pos)
-    return twice_wins / (2 * pairs) if pairs else -1.0
-
-
-@kernel
-def mark_ones(labels: In, positive: Out) -> bool:
-    """Mark the labels that are 1. False unless all others are 0."""
-    known = 0
-    for i in range(len(labels)):
-        positive[i] = labels[i] == 1
-        known += (labels[i] == 1) | (labels[i] == 0)
-    return known == len(labels)
-
-
 @helper
-def _tally_halves(words: In, weights: In, middle: int, space: Slate) -> tuple[int, int]:
+def tally_halves(words: In, weights: In, middle: int, space: Slate) -> tuple[int, int]:
     """Tally what `sort_rows` gives. Returns the vertices in the first half, and in both."""
     split = tally_words(words[:middle], weights[:middle], 0.0, 0.0, space.tp[1:], space.fp[1:])
     tp, fp = space.tp[split:], space.fp[split:]
@@ -56,7 +31,7 @@ def _tally_halves(words: In, weights: In, middle: int, space: Slate) -> tuple[in
 def _read_segment(
     words: In, weights: In, middle: int, reading: Reading, moments: bool, space: Slate, row: Out
 ) -> None:
-    split, size = _tally_halves(words, weights, middle, space)
+    split, size = tally_halves(words, weights, middle, space)
     tp, fp = space.tp[: size + 1], space.fp[: size + 1]
     row[POS], row[NEG] = tp[-1], fp[-1]
     read(reading, tp, fp, row[AUC:])
@@ -88,7 +63,7 @@ def summarise_segments(
         words, weights = sorted_words[: stop - start], sorted_weights[: stop - start]
         inputs = scores[start:stop], positive[start:stop], loads[start:stop]
         middle = sort_rows(inputs[0], inputs[1], inputs[2], words, weights.view(loads.dtype), desk)
-        twice_wins, n_pos = _wins_of_halves(words, middle)
+        twice_wins, n_pos = wins_of_halves(words, middle)
         row[N_POS], row[N_NEG] = n_pos, len(words) - n_pos
         if moments or len(weights) or reading.kind != AREA:
             _read_segment(words, weights, middle, reading, moments, space, row)
@@ -119,7 +94,7 @@ def place_segments(
         middle = sort_rows(scores[own], positive[own], places[:n], words, slots, desk)
         for i in range(len(weights)):
             weights[i] = loads[bounds[segment] + slots[i]]
-        split, size = _tally_halves(words, weights, middle, space)
+        split, size = tally_halves(words, weights, middle, space)
         tp, fp = space.tp[: size + 1], space.fp[: size + 1]
         auc = aucs[segment] = area(tp, fp)
         for half, above in ((slice(0, middle), 0), (slice(middle, n), split)):
@@ -130,6 +105,30 @@ def place_segments(
 def count_codes(codes: In, counts: Out) -> None:
     for i in range(len(codes)):
         counts[u64(codes[i])] += 1
+
+
+@kernel
+def group_rows(
+    codes: In,
+    scores: In,
+    positive: In,
+    weights: In,
+    cursors: Out,
+    grouped_scores: Out,
+    grouped_positive: Out,
+    grouped_weights: Out,
+) -> None:
+    """Move each row to the next free place of its code."""
+    for i in range(len(codes)):
+        ahead = cursors[u64(codes[min(i + 24, len(codes) - 1)])]
+        fetch_to_write(grouped_scores, ahead)
+        fetch_to_write(grouped_positive, ahead)
+        code = u64(codes[i])
+        place = u64(cursors[code])
+        cursors[code] += 1
+        grouped_scores[place], grouped_positive[place] = scores[i], positive[i]
+        if len(weights):
+            grouped_weights[place] = weights[i]
 
 
 @kernel

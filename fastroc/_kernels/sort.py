@@ -14,7 +14,7 @@ from .jit import In, Out, helper, i64, inlined, u64
 from .keys import key_of, word_of
 
 REACH = 8
-MOST_CELL_BITS = 15
+MOST_CELLS = 1 << 15
 
 
 class Desk(NamedTuple):
@@ -30,7 +30,7 @@ def desk(rows: int, word_type: Any, loaded: bool) -> Desk:
     return Desk(
         np.empty(rows + 2 * REACH, word_type),
         np.empty(rows if loaded else 0, np.int64),
-        np.empty(2 * rows + rows // 4 + 8, np.uint32),
+        np.empty(3 * rows + rows // 4 + 24, np.uint32),
     )
 
 
@@ -45,16 +45,50 @@ def copy(source: In, target: Out) -> None:
         target[i] = source[i]
 
 
+@inlined
+def _octaves(distance: Any) -> Any:
+    """A piecewise linear log2(distance + 1), in 1024ths: under 2**16 for any word."""
+    bits = np.float32(i64(u64(distance) >> u64(1)) + 1).view(np.uint32)
+    return np.uint32(bits >> np.uint32(13)) - np.uint32(127 << 10)
+
+
+@inlined
+def _choose_cells(words: In, low: Any, high: Any, wanted: int, cells: Out) -> Any:
+    """Give each word one of about `wanted` rising cells, and return their number."""
+    shift = u64(max(bit_length(high - low) - 16, 0))
+    span, near = (u64(high - low) >> shift) + u64(1), 0
+    for i in range(0, len(words) if shift else 0, len(words) // 16 + 1):
+        near += u64(words[i] - low) >> shift < u64(64)
+    n_cells = min(u64(min(wanted // 2 if near > 3 else wanted, MOST_CELLS)), span)
+    scale = np.uint32((n_cells << u64(16)) // span)
+    for i in range(len(words)):
+        cells[i] = np.uint32(np.uint32(u64(words[i] - low) >> shift) * scale) >> np.uint32(16)
+    if near <= 3:
+        return n_cells
+    # Saturated probabilities crowd toward 1 on every scale, so cells go by logarithm as well.
+    scale = np.uint32((n_cells << u64(16)) // u64(_octaves(high - low) + 1))
+    for i in range(len(words)):
+        cells[i] += np.uint32(_octaves(words[i] - low) * scale) >> np.uint32(16)
+    return n_cells + n_cells
+
+
 @helper
-def sort_words(words: Out, loads: Out, space: Desk) -> None:
-    """Sort `words` in place. `loads` moves with them, unless it is empty."""
+def sort_words(words: Out, loads: Out, space: Desk, even: bool) -> None:
+    """Sort `words` in place. `loads` moves with them, unless it is empty.
+
+    Words from a narrow range of scores are `even`, and need fewer cells.
+    """
     n = len(words)
     if n < 2:
         return
     loaded = len(loads) > 0
     padded, dealt_loads = space.words, space.loads
     dealt = padded[REACH:]
-    cells, crowded = space.counters[: 2 * n + 2], space.counters[2 * n + 2 :]
+    homes, cells, crowded = (
+        space.counters[:n],
+        space.counters[n : 3 * n + 16],
+        space.counters[3 * n + 16 :],
+    )
 
     crowded[0], crowded[1] = 0, n
     waiting = u64(2)
@@ -76,15 +110,14 @@ def sort_words(words: Out, loads: Out, space: Desk) -> None:
             if loaded:
                 for i in range(start, stop):
                     loads[i] = dealt_loads[i]
+        wanted = i64(stop - start) // 2 if first_deal and even else i64(stop - start) * 3 // 2
         first_deal = False
 
-        cell_bits = min(bit_length(stop - start), MOST_CELL_BITS)
-        shift = u64(max(bit_length(high - low) - cell_bits, 0))
-        n_cells = (u64(high - low) >> shift) + u64(1)
+        n_cells = _choose_cells(words[start:stop], low, high, wanted + 8, homes[start:stop])
         for cell in range(n_cells):
             cells[cell] = 0
         for i in range(start, stop):
-            cells[u64(words[i] - low) >> shift] += 1
+            cells[homes[i]] += 1
         filled = start
         for cell in range(n_cells):
             size = u64(cells[cell])
@@ -94,18 +127,16 @@ def sort_words(words: Out, loads: Out, space: Desk) -> None:
                 waiting += u64(2)
             filled += size
         for i in range(start, stop):
-            word = words[i]
-            cell = u64(word - low) >> shift
+            cell = homes[i]
             place = cells[cell]
             cells[cell] = place + 1
-            dealt[place] = word
+            dealt[place] = words[i]
             if loaded:
                 dealt_loads[place] = loads[i]
 
     for i in range(REACH):
         padded[i] = 0
         dealt[n + i] = -1
-    homes = cells
     for i in range(n):
         word = padded[i + REACH]
         home = i
@@ -143,5 +174,5 @@ def sort_rows(scores: In, positive: In, loads: In, words: Out, moved: Out, space
                 moved[place] = loads[i]
     loaded = len(loads) > 0
     for start, stop in ((0, below_zero), (below_zero, n)):
-        sort_words(words[start:stop], moved[start : stop if loaded else start], space)
+        sort_words(words[start:stop], moved[start : stop if loaded else start], space, False)
     return below_zero

@@ -5,8 +5,12 @@
 
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from .jit import In, Out, helper, i64, inlined, kernel, u64
 from .keys import key_in, score_of
+
+SHORT_TIE = 10
 
 
 class Parts(NamedTuple):
@@ -50,14 +54,35 @@ def count_wins(words: In) -> tuple[int, int, int]:
         mixed += change == u64(1)
     # So far each tied pair is a whole win. Ties of both classes give half of that back.
     twice_wins = 2 * places - negatives * (negatives - 1)
-    if mixed:
-        tied, previous = 0, words[0]
-        for word in words:
-            negative = is_negative(word)
-            tied = (tied & (i64(differ(word, previous)) - 1)) + 1 - negative
-            twice_wins -= tied & -negative
-            previous = word
-    return twice_wins, n - negatives, distinct
+    return twice_wins - (_tied_pairs(words) if mixed else 0), n - negatives, distinct
+
+
+@inlined
+def _mixed_pairs(words: In, distance: int) -> Any:
+    """The pairs this far apart that have one score and both classes."""
+    pairs, later = np.uint32(0), words[distance:]
+    for i in range(len(later)):
+        pairs = np.uint32(pairs + (words[i] ^ later[i] == 1))
+    return i64(pairs)
+
+
+@helper
+def _tied_pairs(words: In) -> int:
+    pairs = 0
+    if _mixed_pairs(words, SHORT_TIE) == 0:  # then a few passes in vector lanes beat one without
+        for distance in range(1, SHORT_TIE):
+            found = _mixed_pairs(words, distance)
+            if found == 0:
+                break
+            pairs += found
+        return pairs
+    tied, previous = 0, words[0]
+    for word in words:
+        negative = is_negative(word)
+        tied = (tied & (i64(differ(word, previous)) - 1)) + 1 - negative
+        pairs += tied & -negative
+        previous = word
+    return pairs
 
 
 @helper

@@ -45,7 +45,8 @@ class _Cleaner:
     """Refuses bad rows, and leaves out those with a missing value if asked to."""
 
     def __init__(self, table: Table, args: argparse.Namespace, weight_field: int | None) -> None:
-        self.table, self.drop, self.weight_field = table, args.drop_missing, weight_field
+        self.table, self.drop = table, args.drop_missing
+        self.weight_fields = [] if weight_field is None else [weight_field]
         self.missing_ids = {i: ids.missing() for i, ids in table.ids.items()}
         self.positive_code = self._positive_code(args.pos_label)
 
@@ -93,7 +94,7 @@ class _Cleaner:
                 batch, i, "a missing value", found[i], "; --drop-missing leaves such rows out"
             )
         kept = ~np.logical_or.reduce(list(found.values())) if found else True
-        if (i := self.weight_field) is not None:  # type: ignore[assignment]
+        for i in self.weight_fields:
             if (bad := ((stored[i] < 0) | (stored[i] == np.inf)) & kept).any():
                 raise self._refusal(batch, i, "a negative or infinite weight", bad)
         columns = [stored[0] == self.positive_code, *stored[1:count]]

@@ -1,12 +1,13 @@
 """One local file as DuckDB relations whose columns go by position, so no user text enters SQL."""
 
+import contextlib
 import csv
 import glob
 import re
 import shutil
 import sys
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -94,13 +95,16 @@ class Delimited:
         """The quick reading, which fails on anything but a clean file."""
         return self._read(self.width, dict.fromkeys(numeric, "DOUBLE"), decimal=decimal)
 
+    def lax(self) -> Any:
+        lax = {"strict_mode": False, "null_padding": True, "parallel": False}
+        return self._read(self.width + SPARE_FIELDS, {}, na_values=NEVER_A_FIELD, **lax)
+
     def untyped(self) -> Any:
         """Every field as text, without blank rows.
 
         Only DuckDB's lax mode takes such rows and mixed line ends, so the rows are checked here.
         """
-        lax = {"strict_mode": False, "null_padding": True, "parallel": False}
-        relation = self._read(self.width + SPARE_FIELDS, {}, na_values=NEVER_A_FIELD, **lax)
+        relation = self.lax()
         names, spare = relation.columns[: self.width], relation.columns[self.width :]
         filled = relation.filter(f"trim(concat({', '.join(relation.columns)}), ' \t') <> ''")
         whole_row = f"[\r\n](.*[{self.delimiter}]){{{max(self.width - 1, 1)}}}"
@@ -118,6 +122,14 @@ class Delimited:
         return filled
 
 
+def _records(lines: Sequence[str], delimiter: str) -> list[list[str]]:
+    records: list[list[str]] = []
+    with contextlib.suppress(csv.Error):  # a field too long to be a name ends the search
+        ended = (f"{line}\n" for line in lines)
+        records.extend(csv.reader(ended, delimiter=delimiter, skipinitialspace=True))
+    return records
+
+
 def _open_delimited(connection: Any, wanted: Sequence[str], options: dict[str, Any]) -> Delimited:
     """Find the header and the delimiter: the line, and the way to split it, that has most of `wanted`."""
     as_lines = {"sep": NEVER_A_FIELD, "quotechar": "", "escapechar": "", "strict_mode": False}
@@ -126,20 +138,25 @@ def _open_delimited(connection: Any, wanted: Sequence[str], options: dict[str, A
     if not any(line.strip() for line in lines):
         raise ValueError("it is empty")
     splits = [
-        (number, delimiter, next(csv.reader([line], delimiter=delimiter, skipinitialspace=True)))
-        for number, line in enumerate(lines)
+        (number, delimiter, names)
         for delimiter in DELIMITERS
+        for number, names in enumerate(_records(lines, delimiter))
     ]
+    if not splits:
+        raise ValueError("its first line is too long to be a header")
 
     def merit(split: tuple[int, str, list[str]]) -> tuple[int, int]:
         names = split[2]
         return sum(bool(_matches(name, names)) for name in wanted), sum(map(bool, names))
 
     skip, delimiter, names = max(splits, key=merit)
-    quoting = {"quotechar": '"', "escapechar": '"', "header": False, "skiprows": skip + 1}
-    return Delimited(
-        connection, options | quoting, _positions(wanted, names), len(names), delimiter
-    )
+    options = options | {"quotechar": '"', "escapechar": '"', "header": False, "skiprows": skip}
+    source = Delimited(connection, options, _positions(wanted, names), len(names), delimiter)
+    # Were DuckDB to count the lines above differently, a row would be lost without a word.
+    header = next(iter(source.lax().limit(1).fetchall()), (None,) * len(names))
+    if any((header[i] or "").strip(' "') != names[i].strip(' "') for i in source.positions):
+        raise ValueError("the lines above its header cannot be told from the table; remove them")
+    return replace(source, options=options | {"skiprows": skip + 1})
 
 
 def local_copy(name: str, spare: Path) -> Path:

@@ -1,0 +1,84 @@
+"""Scores of one small, unchecked sample. Each kernel returns -1 for input that needs the checks.
+
+Each carves its working space from one array, because allocations would cost as much as the work.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from .jit import In, Out, by_type, helper, inlined, kernel
+from .readings import area, average_precision
+from .segments import tally_halves, wins_of_halves
+from .sort import Desk, sort_rows
+from .summaries import Slate
+
+SPARE = 32
+AUC_SPACE, CURVE_SPACE = 4, 8
+"""The 64-bit words of working space for each row, and for each of SPARE more."""
+
+
+@by_type
+def _word_type(scores: Any) -> Callable[..., Any]:
+    word = np.uint32 if scores.dtype.bitwidth == 32 else np.uint64
+    return lambda scores: word
+
+
+@inlined
+def _has_nan(scores: In) -> bool:
+    found = 0
+    for i in range(len(scores)):
+        found += scores[i] != scores[i]
+    return found > 0
+
+
+@helper
+def _sort(scores: In, positive: In, loads: In, moved: Out, spare: Out, space: Out) -> Any:
+    """`sort_rows`, with the words at the start of `space`."""
+    size, word = len(scores) + SPARE, _word_type(scores)
+    padded, counters = space[size : 2 * size].view(word), space[2 * size : 4 * size].view(np.uint32)
+    words = space.view(word)[: len(scores)]
+    return sort_rows(scores, positive, loads, words, moved, Desk(padded, spare, counters))
+
+
+@kernel
+def small_auc(scores: In, positive: In, space: Out) -> Any:
+    if _has_nan(scores):
+        return -1.0
+    none, words = space[:0], space.view(_word_type(scores))[: len(scores)]
+    middle = _sort(scores, positive, none, none, none, space)
+    twice_wins, n_pos = wins_of_halves(words, middle)
+    pairs = n_pos * (len(words) - n_pos)
+    return twice_wins / (2 * pairs) if pairs else -1.0
+
+
+@kernel
+def small_curve_score(scores: In, positive: In, weights: In, precision: bool, space: Out) -> Any:
+    """The AUC, or the average precision. Empty `weights` mean that every weight is 1."""
+    ordinary = 0
+    for i in range(len(weights)):
+        ordinary += (weights[i] > 0) & (weights[i] < 1e200)
+    if _has_nan(scores) or ordinary < len(weights):
+        return -1.0
+    size = len(scores) + SPARE
+    moved, spare = space[4 * size : 4 * size + len(weights)], space[5 * size : 6 * size]
+    tp, fp = space[6 * size : 7 * size].view(np.float64), space[7 * size :].view(np.float64)
+    words = space.view(_word_type(scores))[: len(scores)]
+    middle = _sort(scores, positive, weights.view(np.int64), moved, spare, space)
+    tp[0] = fp[0] = 0
+    _, size = tally_halves(words, moved.view(np.float64), middle, Slate(tp, fp, tp, fp))
+    tp, fp = tp[: size + 1], fp[: size + 1]
+    if tp[-1] == 0 or fp[-1] == 0:
+        return -1.0
+    return average_precision(tp, fp) if precision else area(tp, fp)
+
+
+@kernel
+def mark_ones(labels: In, positive: Out) -> bool:
+    """Mark the labels that are 1. False unless all others are 0."""
+    known = 0
+    for i in range(len(labels)):
+        positive[i] = labels[i] == 1
+        known += (labels[i] == 1) | (labels[i] == 0)
+    return known == len(labels)
