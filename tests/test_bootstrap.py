@@ -1,0 +1,241 @@
+import itertools
+from collections import Counter
+
+import numpy as np
+import pytest
+import reference
+from conftest import sorting_routes
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from scipy import stats
+from strategies import D, close, samples
+
+import fastroc as fr
+from fastroc import _progress
+from fastroc._engine import schemes
+
+pytestmark = pytest.mark.filterwarnings("ignore:.*resamples have only one class")
+RESAMPLINGS = ["stratified", "ordinary", "poisson"]
+
+
+def drawn_counts(y, s, **how):
+    """How often each row is in each resample, for distinct scores."""
+    boot = fr.bootstrap(y, s, rng=0, **how)
+    tally_of, seeds = boot._replicates.resampler.tallies(), boot._replicates.seeds
+    by_rank = [np.diff(np.add(*tally_of(seeds[i : i + 1]))) for i in range(len(seeds))]
+    return np.array(by_rank)[:, stats.rankdata(-np.asarray(s)).astype(int) - 1].astype(int)
+
+
+@pytest.mark.parametrize(
+    ("resampling", "size"), [("stratified", 3), ("stratified", 5), ("ordinary", 6)]
+)
+def test_small_resamples_are_exactly_multinomial(resampling, size):
+    n = size if resampling == "ordinary" else size + 2
+    counts = drawn_counts(
+        np.arange(n) < n - 2, np.arange(n), n_resamples=30_000, resampling=resampling
+    )
+    seen = Counter(map(tuple, counts[:, :size]))
+    outcomes = [c for c in itertools.product(range(size + 1), repeat=size) if sum(c) == size]
+    expected = stats.multinomial.pmf(outcomes, size, [1 / size] * size) * 30_000
+    assert seen.keys() <= set(outcomes)
+    assert stats.chisquare([seen[c] for c in outcomes], expected).pvalue > 1e-3
+
+
+@pytest.mark.parametrize("resampling", RESAMPLINGS)
+def test_large_resamples_have_the_right_counts(resampling):
+    y = np.arange(3001) < 1002
+    counts = drawn_counts(y, np.arange(3001), n_resamples=1500, resampling=resampling)
+    assert (np.ptp(counts[:, y].sum(axis=1)) == 0) == (resampling == "stratified")
+    assert (np.ptp(counts.sum(axis=1)) == 0) == (resampling != "poisson")
+    assert np.abs(counts.mean(axis=0) - 1).max() < 5 / 1500**0.5
+    # Sums of four reach the rare outcomes that the table does not list.
+    sums = counts[:, 2:1002].reshape(-1, 4).sum(axis=1)
+    size = 1002 if resampling == "stratified" else 3001
+    law = stats.poisson(4) if resampling == "poisson" else stats.binom(size, 4 / size)
+    expected = np.append(law.pmf(range(14)), law.sf(13)) * len(sums)
+    assert stats.chisquare(np.bincount(sums.clip(0, 14)), expected).pvalue > 1e-3
+
+
+@pytest.mark.parametrize("mean", [0.0, 0.5, 1 - 2**-9, 1.0])
+def test_the_alias_table_holds_the_poisson_law(mean):
+    cutoffs, outcomes = schemes.alias_table(mean)
+    chances = Counter()
+    for cutoff, (first, second) in zip(cutoffs / 2.0**64, outcomes.reshape(-1, 2), strict=True):
+        chances[first] += cutoff / 1024
+        chances[second] += (1 - cutoff) / 1024
+    assert chances.pop(0xFFFFFFFF, 0) == close(stats.poisson.sf(10, 4 * mean), 1e-13)
+    counts = np.array(list(chances), np.uint32).view(np.uint8).reshape(-1, 4)
+    assert list(chances.values()) == close(stats.poisson.pmf(counts, mean).prod(axis=1), 1e-13)
+
+
+def test_the_distribution_is_that_of_a_naive_bootstrap(sample, rng):
+    y, s = sample
+    pos, neg = (rng.choice(own, (4000, len(own))) for own in (s[y], s[~y]))
+    naive = stats.mannwhitneyu(pos, neg, axis=1).statistic / (40 * 80)
+    assert (
+        stats.ks_2samp(fr.bootstrap(y, s, n_resamples=4000, rng=1).auc().distribution, naive).pvalue
+        > 0.01
+    )
+
+
+def readings(subject):
+    best = subject.min_cost(cost_fn=2, prevalence=0.4)
+    return [
+        *(
+            subject.partial_auc(fpr=(0.1, 0.6), standardized=True),
+            subject.partial_auc(tpr=(0.5, 1)),
+        ),
+        *(subject.tpr_at(0.25), subject.fpr_at(0.5), subject.point(1).tpr, subject.point(1).fpr),
+        *(subject.youden().tpr, subject.closest_topleft().fpr, best.tpr, best.expected_cost),
+    ]
+
+
+@pytest.mark.parametrize("resampling", RESAMPLINGS)
+@sorting_routes
+@settings(max_examples=15)
+@given(samples(), st.booleans())
+def test_every_statistic_sees_the_same_resamples(route, resampling, drawn, clustered):
+    y, s, w = drawn
+    how = {"sample_weight": w, "cluster": np.arange(len(y)) // 2 if clustered else None}
+    boot = fr.bootstrap(
+        y, s.clip(-1e300, 1e300), n_resamples=25, rng=0, resampling=resampling, **how
+    )
+    compiled = [boot.auc(), boot.average_precision(), boot.eer(), *readings(boot)]
+    slow = boot.apply(lambda c: [c.auc, c.average_precision, c.eer, *readings(c)])
+    assert np.column_stack([own.distribution for own in compiled]) == close(slow.distribution)
+    assert [own.estimate for own in compiled] == close(slow.estimate)
+    assert len(slow.distribution) == 25 - boot.n_one_class == 25 - compiled[0].n_one_class
+    thresholds = boot.apply(lambda c: c.youden().threshold).distribution
+    assert np.array_equal(boot.youden().threshold.distribution, thresholds)
+
+
+@pytest.mark.parametrize("weighted", [False, True])
+def test_resampled_aucs_and_out_of_bag_rates_match_the_twin(rng, weighted):
+    y = np.arange(30) % 2 == 0
+    s, w = rng.normal(size=30) + y, rng.integers(1, 5, 30) if weighted else np.ones(30, int)
+    how = {"n_resamples": 20, "sample_weight": w if weighted else None}
+    weights, boot = drawn_counts(y, s, **how), fr.bootstrap(y, s, rng=0, **how)
+    assert boot.auc().distribution == close([reference.auc(y, s, own) for own in weights])
+    best = boot.youden()
+    for found, side in ((best.oob_tpr, y), (best.oob_fpr, ~y)):
+        each = zip(weights, best.threshold.distribution, strict=True)
+        assert found.distribution == close(
+            [np.average(s >= t, weights=w * side * (own == 0)) for own, t in each]
+        )
+
+
+def test_whole_clusters_are_drawn():
+    counts = drawn_counts(
+        np.arange(30) % 3 == 0, np.arange(30), n_resamples=200, cluster=np.arange(30) // 3
+    )
+    assert np.array_equal(counts, np.repeat(counts[:, ::3], 3, axis=1))
+    assert set(counts.sum(axis=1)) == {30}
+    assert counts.std() > 0.8
+
+
+@pytest.mark.parametrize("method", ["BCa", "percentile", "basic"])
+def test_the_intervals_are_scipys(sample, method):
+    y, s = sample
+    boot = fr.bootstrap(y, s, rng=0)
+    found = boot.auc(method=method.lower())
+    theirs = stats.bootstrap(
+        (s[y], s[~y]),
+        lambda pos, neg: fr.roc_auc_score(
+            np.arange(len(pos) + len(neg)) < len(pos), np.append(pos, neg)
+        ),
+        n_resamples=0,
+        method=method,
+        vectorized=False,
+        bootstrap_result=type("Earlier", (), {"bootstrap_distribution": found.distribution}),
+    )
+    expected = [*theirs.confidence_interval, theirs.standard_error]
+    assert [found.low, found.high, found.standard_error] == close(expected, 1e-9)
+    for other in (
+        boot.apply(lambda c: c.auc, method=method.lower()),
+        fr.bootstrap(y, s, rng=0, sample_weight=np.ones(120)).auc(method=method.lower()),
+    ):
+        assert [other.low, other.high] == close(expected[:2], 1e-9)
+    normal = boot.auc(method="normal")
+    assert normal.high - normal.estimate == close(stats.norm.ppf(0.975) * theirs.standard_error)
+
+
+@sorting_routes
+def test_seeds(route, sample):
+    def values(**how):
+        return fr.bootstrap(*sample, n_resamples=500, **how).auc().distribution
+
+    assert np.array_equal(values(rng=1, workers=1), values(rng=np.random.default_rng(1), workers=4))
+    for lag in (-1, 0, 1):
+        assert abs(np.corrcoef(values(rng=1), np.roll(values(rng=2), lag))[0, 1]) < 0.15
+
+
+def test_a_perfect_sample_keeps_a_width():
+    y, s = np.arange(20) >= 10, np.arange(20)
+    boot = fr.bootstrap(y, s, rng=0)
+    assert (boot.auc().low, boot.auc().high) == (fr.auc_ci(y, s).low, 1)
+    assert boot.auc().method.startswith("score")
+    wilson = stats.binomtest(10, 10).proportion_ci(method="wilson").low
+    assert (boot.tpr_at(0.1).low, boot.point(10).tpr.low, 1 - boot.youden().fpr.high) == close(
+        [wilson] * 3
+    )
+    for found in (
+        boot.eer(),
+        boot.average_precision(),
+        boot.partial_auc(fpr=(0, 0.2), standardized=True),
+        boot.youden().youden_index,
+    ):
+        assert found.high - found.low > 0.1
+    assert boot.band().low[50] < 0.8
+
+
+def test_one_class_resamples_are_counted_and_reported():
+    boot = fr.bootstrap([0] * 8 + [1] * 2, [*range(9), 4], resampling="ordinary", rng=0)
+    with pytest.warns(
+        RuntimeWarning, match=f"{boot.n_one_class} of 2000 resamples have only one class"
+    ):
+        found = boot.auc()
+    assert boot.n_one_class == pytest.approx(2000 * 0.8**10, rel=0.2)
+    assert f"n_one_class={boot.n_one_class}" in repr(found)
+
+
+def test_the_simultaneous_band_holds_the_true_curve(rng):
+    y, held = np.arange(200) < 100, []
+    for seed in range(300):
+        band = fr.bootstrap(y, rng.normal(size=200) + y, n_resamples=200, rng=seed).band()
+        truth = stats.norm.cdf(1 + stats.norm.ppf(band.fpr))
+        held.append(np.all((band.low <= truth) & (truth <= band.high)))
+    assert 0.92 <= np.mean(held) <= 0.99
+
+
+def test_paired_resamples(sample, rng):
+    y, s = sample
+    models = {"a": s, "b": s + rng.normal(size=120) / 2}
+    found = fr.compare(y, models, method="bootstrap", rng=0)
+    assert found.covariance == pytest.approx(fr.compare(y, models).covariance, rel=0.15)
+    by_name = fr.compare(
+        y, models, method="bootstrap", rng=0, n_resamples=100, statistic="tpr_at", fpr=0.2
+    )
+    by_call = fr.compare(
+        y, models, method="bootstrap", rng=0, n_resamples=100, statistic=lambda c: c.tpr_at(0.2)
+    )
+    assert by_name.pairs == by_call.pairs
+
+
+def test_too_many_resamples_are_refused():
+    with pytest.raises(ValueError, match="n_resamples must be at most"):
+        fr.bootstrap(*D, n_resamples=10**12)
+    with pytest.raises(ValueError, match="would not fit in memory"):
+        fr.bootstrap(*D, n_resamples=10**6).tpr_at(np.linspace(0, 1, 1000))
+
+
+def test_progress(monkeypatch, capsys):
+    monkeypatch.setattr(_progress, "PATIENCE_SECONDS", -1)
+    for progress, terminal, shown in (
+        (None, False, False),
+        (None, True, True),
+        (False, True, False),
+        (True, False, True),
+    ):
+        monkeypatch.setattr("sys.stderr.isatty", lambda terminal=terminal: terminal)
+        fr.bootstrap(*D, progress=progress).auc()
+        assert ("2000" in capsys.readouterr().err) == shown

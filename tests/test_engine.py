@@ -1,0 +1,127 @@
+"""The sort and the sweeps, on every route."""
+
+import numpy as np
+import pytest
+import reference
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy import special, stats
+from strategies import close, samples
+
+import fastroc as fr
+from fastroc._engine import areas, numbering, ordering, shortcuts
+from fastroc._engine.sample import Sample
+
+
+@pytest.mark.parametrize("dtype", ["float64", "float32", "int64", "uint64", "int32", "uint32"])
+@given(data=st.data())
+def test_auc_is_the_correctly_rounded_share_of_pairs(route, dtype, data):
+    y, s, _ = data.draw(samples(dtype, weighted=False))
+    expected = float(reference.auc(y, s))
+    assert fr.roc_auc_score(y, s) == expected
+    assert fr.roc_auc_score(y, s, workers=3) == expected
+    curve = fr.roc(y, s)
+    assert curve.auc == expected
+    assert curve.thresholds[1:].tolist() == reference.tally(y, s)[0]
+
+
+@given(samples())
+def test_curve_matches_the_twin(route, drawn):
+    y, s, w = drawn
+    curve = fr.roc(y, s, sample_weight=w)
+    assert np.column_stack([curve.fpr, curve.tpr]) == close(reference.vertices(y, s, w))
+    assert curve.auc == close(reference.auc(y, s, w))
+    assert fr.roc_auc_score(y, s, sample_weight=w) == close(reference.auc(y, s, w))
+    assert curve.average_precision == close(reference.average_precision(y, s, w))
+    assert fr.average_precision_score(y, s, sample_weight=w) == close(curve.average_precision)
+
+
+@pytest.mark.parametrize(
+    ("route", "kernel"), [("few", "count_distinct"), ("rare", "count_above")], indirect=["route"]
+)
+def test_the_forced_shortcuts_are_taken(route, kernel, sample, monkeypatch):
+    real, calls = getattr(shortcuts, kernel), []
+    monkeypatch.setattr(shortcuts, kernel, lambda *args: calls.append(1) or real(*args))
+    monkeypatch.setattr(ordering, "order", None)
+    assert fr.roc_auc_score(*sample) == float(reference.auc(*sample))
+    assert calls
+
+
+SHAPES = {
+    "probabilities": special.expit,
+    "logits": lambda z: z,
+    "saturated": lambda z: special.expit(30 * z),
+    "sorted": np.sort,
+    "rounded": lambda z: z.round(2),
+    "short ties": lambda z: z.round(4),
+    "half zeros": lambda z: z.clip(0),
+    "heavy tails": lambda z: np.sinh(40 * z.clip(-2, 2)),
+    "ulps": lambda z: 1 + (z * 3).round() * 2.0**-23,
+    "hidden variety": lambda z: np.where(np.abs(z) < 0.05, z, 3.0),
+}
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+@pytest.mark.parametrize("dtype", ["float64", "float32"])
+@pytest.mark.parametrize(
+    ("n", "share"), [(9000, 0.5), (300_000, 0.5), (300_000, 0.01), (60_000, 0.99)]
+)
+def test_large_samples_match_ranks(rng, shape, dtype, n, share):
+    y = rng.random(n) < share
+    s = SHAPES[shape](rng.normal(size=n) + y).astype(dtype)
+    m = int(y.sum())
+    expected = (int(2 * stats.rankdata(s.astype(float))[y].sum()) - m * (m + 1)) / (2 * m * (n - m))
+    assert {
+        fr.roc_auc_score(y, s),
+        fr.roc_auc_score(y, s, workers=1),
+        fr.roc(y, s, workers=5).auc,
+    } == {expected}
+
+
+@pytest.mark.parametrize("n", [5000, 100_000])
+def test_the_sort_is_stable_and_carries_its_loads(rng, n):
+    y, s = rng.random(n) < 0.5, np.append(rng.normal(size=n // 2).round(2), rng.normal(size=n // 2))
+    assert np.array_equal(ordering.order(Sample(y, s), np.arange(n)).loads, np.lexsort((~y, -s)))
+
+
+def test_a_crowded_hash_table_falls_back_to_the_sort(rng, monkeypatch):
+    y, s = rng.random(100_000) < 0.5, rng.random(100_000)
+    expected = fr.roc_auc_score(y, s)
+    monkeypatch.setattr(shortcuts, "_likely_distinct", lambda keys: 1)
+    assert shortcuts.count_few_scores(Sample(y, s), s) is None
+    assert areas.auc(Sample(y, s)) == expected
+
+
+@given(st.lists(st.integers(-(2**63), 2**63 - 1) | st.integers(0, 9), min_size=1))
+def test_ids_are_numbered_as_they_appear(values):
+    for array in (np.array(values), np.array(values).astype(str)):
+        codes, ids = numbering.number(array)
+        assert ids.tolist() == list(dict.fromkeys(array.tolist()))
+        assert np.array_equal(ids[codes], array)
+
+
+def test_the_table_of_ids_grows(rng):
+    values = rng.integers(0, 2**60, 100_000)
+    assert np.array_equal(numbering.number(np.tile(values, 2))[0], np.tile(np.arange(100_000), 2))
+
+
+@pytest.mark.parametrize("alternative", ["two-sided", "less", "greater"])
+@given(samples(weighted=False), st.booleans())
+def test_mann_whitney_matches_scipy(alternative, drawn, continuity):
+    y, s, _ = drawn
+    how = {"alternative": alternative, "use_continuity": continuity}
+    found = fr.mann_whitney(y, s, **how)
+    assert found.auc == float(reference.auc(y, s))
+    if len(set(s)) == 1:
+        assert found.pvalue == 1
+        return
+    expected = stats.mannwhitneyu(s[y], s[~y], method="asymptotic", **how)
+    assert (found.statistic, found.pvalue) == close(tuple(expected))
+
+
+def test_weighted_mann_whitney_inverts_the_interval(sample, rng):
+    w = rng.random(120)
+    test = fr.mann_whitney(*sample, sample_weight=w)
+    assert fr.auc_ci(*sample, sample_weight=w, confidence_level=1 - test.pvalue).low == close(
+        0.5, 1e-7
+    )
