@@ -156,8 +156,6 @@ def multiclass_auc_score(
     if multi_class == "ovr":
         options.choice("average", average, ("micro", "macro", "weighted", None))
         return multiclass_score(rows, codes, statistic, average)
-    if average is None:
-        raise NotImplementedError("average=None is not implemented for multi_class='ovo'")
     options.choice("average", average, ("macro", "weighted"))
     if rows.weights is not None:
         raise ValueError(

@@ -119,7 +119,7 @@ class Replicates:
         high = 0 if confidence.alternative == "greater" else high
         low = last if confidence.alternative == "less" else low
         values = scale.thresholds(vertices)
-        measurable = values.dtype.kind == "f" and np.isfinite(values).all()
+        measurable = values.dtype.kind == "f" and np.abs(values).max() < 1e150
         error = float(values.std(ddof=1)) if measurable else math.nan
         ends, dropped = map(scale.threshold, (low, high)), len(self.seeds) - len(vertices)
         return Estimate(best, *ends, error, confidence.level, "percentile", values, dropped)  # type: ignore[call-arg]

@@ -24,11 +24,11 @@ class Scale(NamedTuple):
 
     def thresholds(self, vertices: Any = slice(None)) -> Array:
         """float64 where that holds every score exactly, else the scores as they are."""
-        scores = self.scores[vertices]
+        scores: Array = self.scores[vertices]
         if self.scores.dtype.kind in "fO":
             return scores.astype(float, copy=False) if scores.dtype.char in "efd" else scores
         if self.categories is not None:
-            values = np.fromiter(self.categories, object, len(self.categories))[scores]
+            values: Array = np.fromiter(self.categories, object, len(self.categories))[scores]
         else:
             ends = self.scores[[min(1, len(self.scores) - 1), -1]]
             values = scores.astype(object if holds_large_values(ends) else float)

@@ -280,6 +280,7 @@ class Accumulator:
                 f"this accumulator has format {stored['format']}, from a later fastroc"
             )
         self._max_bins, self._pos_label, self._nan_policy, self._workers = stored["options"]
+        pos_label, n_pos, n_neg = stored["seen"]
         contents = _Buffer(), Cells(*stored["cells"]), Bins(*stored["bins"])
-        self._state = _State(Profile(**stored["profile"]), *stored["seen"], *contents)
+        self._state = _State(Profile(**stored["profile"]), pos_label, n_pos, n_neg, *contents)
         self._lock = threading.RLock()

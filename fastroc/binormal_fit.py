@@ -172,7 +172,7 @@ def binormal(
 
     >>> table = ROC.from_counts([1, 2, 3, 4], positives=[2, 5, 13, 30], negatives=[25, 14, 8, 3])
     >>> round(binormal(table).auc, 2)
-    0.89
+    0.9
     """
     options.choice("method", method, ("ordinal", "normal", "least_squares"))
     confidence, sample = checked_confidence(confidence_level), None

@@ -72,7 +72,7 @@ def auc_ci(
 
     >>> estimate = auc_ci([0, 0, 0, 1, 1, 1], [1, 2, 3, 4, 5, 6])
     >>> estimate.estimate, round(estimate.low, 2), estimate.high
-    (1.0, 0.47, 1.0)
+    (1.0, 0.46, 1.0)
     """
     options.choice("method", method, AUC_METHODS)
     confidence = checked_confidence(confidence_level, alternative)

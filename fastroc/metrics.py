@@ -116,6 +116,8 @@ def roc_auc_score(
         raise ValueError(
             "y_score has a column for each class: multi_class must be in ('ovo', 'ovr')"
         )
+    if multi_class == "ovo" and average is None:
+        raise NotImplementedError("average=None is not implemented for multi_class='ovo'")
     codes = _averaging.class_codes(rows, labels, all_labels)
     return _averaging.multiclass_auc_score(rows, codes, statistic, multi_class, average)
 

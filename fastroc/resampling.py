@@ -270,7 +270,9 @@ class Bootstrap(Result):
         rates, table = self._rates(point, lambda own: own.read(statistic), costs, how)
         return BootstrapPoint(
             replicates.threshold(point.threshold, table[:, 0].astype(np.intp), confidence),
-            *rates[:3],
+            tpr=rates[0],
+            fpr=rates[1],
+            youden_index=rates[2],
             expected_cost=rates[3] if costs else None,
             oob_tpr=replicates.out_of_bag(table[:, 3], "pos", confidence),
             oob_fpr=replicates.out_of_bag(table[:, 4], "neg", confidence),

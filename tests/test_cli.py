@@ -8,6 +8,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
+from pyarrow import csv
 from strategies import close, strict_json
 
 import fastroc as fr
@@ -41,8 +42,10 @@ def saved(content, name="scores.csv"):
 
 
 def test_the_report_is_the_librarys(run):
-    table = pd.read_csv(EXAMPLE, float_precision="round_trip").assign(
-        w=np.arange(569) % 3 + 1, patient=np.arange(569) // 2
+    table = (
+        csv.read_csv(EXAMPLE)
+        .to_pandas()
+        .assign(w=np.arange(569) % 3 + 1, patient=np.arange(569) // 2)
     )
     table.to_csv("all.csv")
     options = "--weight w --cluster patient --by fold --confidence 0.9 --cost-fn 5 --max-fpr 0.1"

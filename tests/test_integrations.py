@@ -51,7 +51,11 @@ def test_the_scorer_in_a_parallel_search_with_routed_weights(rng):
         model = LogisticRegression().set_fit_request(sample_weight=False)
         theirs = sklearn.metrics.get_scorer("roc_auc").set_score_request(sample_weight=True)
         search = GridSearchCV(
-            model, {"C": [0.01, 1]}, scoring={"a": scorer, "b": theirs}, refit="a", n_jobs=2
+            model,
+            {"fit_intercept": [False, True]},
+            scoring={"a": scorer, "b": theirs},
+            refit="a",
+            n_jobs=2,
         )
         results = search.fit(x, y, sample_weight=weights).cv_results_
     assert results["mean_test_a"] == close(results["mean_test_b"])

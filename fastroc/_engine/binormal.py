@@ -25,7 +25,7 @@ class Line(NamedTuple):
     """(2, 2, scores): how a and b move with a negative, and a positive, that is all of its class."""
 
 
-def _density(z: Array) -> Array:
+def _density(z: Array) -> Any:
     return np.exp(-z * z / 2) / math.sqrt(2 * math.pi)
 
 

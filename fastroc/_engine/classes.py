@@ -15,7 +15,7 @@ from .variance import Design, Spread, spread_from
 
 def class_shares(codes: Array, weights: Array | None, k: int) -> Array:
     totals = np.bincount(codes, weights, k)
-    return totals / totals.sum()  # type: ignore[no-any-return]
+    return totals / totals.sum()
 
 
 def rival_mix(shares: Array, one_vs_one: bool, weighted: bool) -> Array:
@@ -23,14 +23,14 @@ def rival_mix(shares: Array, one_vs_one: bool, weighted: bool) -> Array:
     present = shares > 0
     mix: Array = np.outer(present, present) * (1 - np.eye(len(shares)))
     if not one_vs_one:
-        return mix * shares  # type: ignore[no-any-return]
+        return mix * shares
     return mix * (shares[:, None] + shares) if weighted else mix
 
 
 def _class_factors(shares: Array, mix: Array) -> Array:
     """(k, k): what each class's row weights are multiplied by, to give each row of `mix`."""
     factors: Array = (mix + np.eye(len(mix))) / np.where(shares > 0, shares, 1)
-    return factors / factors.max(axis=1, keepdims=True)  # type: ignore[no-any-return]
+    return factors / factors.max(axis=1, keepdims=True)
 
 
 def one_vs_rest(

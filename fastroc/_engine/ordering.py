@@ -32,14 +32,15 @@ class Ordering:
     loads: Array
     bounds: Array
     below_zero: Array
+    workers: int
     twice_wins: Array  # within each part, as are the next two
     n_pos: Array
     n_distinct: Array
-    workers: int
 
     @property
     def n_neg(self) -> Array:
-        return self.bounds[1:] - self.bounds[:-1] - self.n_pos
+        counts: Array = self.bounds[1:] - self.bounds[:-1] - self.n_pos
+        return counts
 
     def parts(self, weights: Array) -> Parts:
         """The kernels' view, with these weights in sorted order."""
@@ -60,7 +61,7 @@ def running_total(values: Array, dtype: Any = None) -> Array:
 def distinct(values: Array) -> Array:
     """`np.unique`, which is several times slower on integers."""
     values = np.sort(values)
-    return values[np.concatenate([[True], values[1:] != values[:-1]])]
+    return values.compress(np.concatenate([[True], values[1:] != values[:-1]]))
 
 
 def word_type(scores_dtype: np.dtype[Any]) -> type[np.unsignedinteger[Any]]:
@@ -197,7 +198,7 @@ def order(
         middle = kernels.sort_whole(*inputs, words, moved, desk(n, kind, loaded), counts)
         bounds, below_zero = np.array([0, middle, n]), np.array([True, False])
         return Ordering(
-            words, moved.view(loads.dtype), bounds, below_zero, *counts.T, sample.workers
+            words, moved.view(loads.dtype), bounds, below_zero, sample.workers, *counts.T
         )
 
     n_parts = min(-(-n // PART_ROWS), MOST_PARTS)
@@ -224,4 +225,4 @@ def order(
 
     threads.run(sort_run, part_runs(bounds, sample.workers), sample.workers)
     below_zero = np.concatenate([edges <= 0, [False]])
-    return Ordering(words, moved.view(loads.dtype), bounds, below_zero, *counts.T, sample.workers)
+    return Ordering(words, moved.view(loads.dtype), bounds, below_zero, sample.workers, *counts.T)

@@ -58,7 +58,9 @@ def class_variances(summaries: Array) -> tuple[Array, Array]:
 def spread_of(summaries: Array) -> Spread:
     """The spread of one summary, or of each in a table."""
     variances, sizes = class_variances(summaries)
-    return Spread(summaries.T[AUC], variances[0] + variances[1], *sizes, welch(variances, sizes))
+    return Spread(
+        summaries.T[AUC], variances[0] + variances[1], sizes[0], sizes[1], welch(variances, sizes)
+    )
 
 
 class Variances(NamedTuple):

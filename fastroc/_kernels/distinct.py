@@ -42,7 +42,8 @@ def count_distinct(scores: In, positive: In, keys: Out, counts: Out) -> bool:
 def number_rows(rows: In, table: Out, firsts: Out, seen: Out, codes: Out) -> int:
     """Number the distinct rows of a matrix as they first appear, and note where they do.
 
-    `table` has 2**k zeros, and `seen` gets the rows. Returns how many there are, or -1 if `firsts` cannot hold them.
+    `table` has 2**k zeros, and `seen` gets the rows.
+    Returns how many there are, or -1 if `firsts` cannot hold them.
     """
     mask = u64(len(table) - 1)
     shift = u64(64 - bit_length(mask))

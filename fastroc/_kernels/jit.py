@@ -60,8 +60,8 @@ def by_type(choose: Callable[..., Callable[..., Any]]) -> Callable[..., Any]:
     return compiled_only
 
 
-def _kinds(values: tuple[Any, ...]) -> Hashable:
-    """What Numba's types depend on. It takes the arrays in a tuple as they are, read-only or not."""
+def _kinds(values: tuple[Any, ...]) -> Any:
+    """What Numba's types depend on. In a tuple, an array's being read-only counts too."""
     return tuple(
         [
             (value.dtype, value.flags.writeable)

@@ -17,7 +17,7 @@ _TOP_BIT = -(2**63)
 
 
 @inlined
-def _signed_key(size: int, sign: int) -> int:
+def _signed_key(size: Any, sign: Any) -> Any:
     """size - 1 for a negative float, else -size - 1, without a branch. Both zeros give -1."""
     return (size ^ ~sign) + sign
 

@@ -39,7 +39,8 @@ class Ranges(NamedTuple):
 
 @inlined
 def _cell(key: int, grid: Grid) -> Any:
-    closed = key - min(max(key, -grid.floor), grid.floor) + (key >> 63)
+    closed = key - min(max(key, -grid.floor), grid.floor)
+    closed = min(closed, (key >> 63) | (2**63 - 1))  # a key under zero stays under it
     return u64(min(max(closed, grid.low), grid.high) - grid.low) >> u64(grid.shift)
 
 

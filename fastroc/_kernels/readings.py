@@ -32,8 +32,8 @@ class Reading(NamedTuple):
 @inlined
 def unit_scale(total: float) -> Any:
     """A power of two that brings `total` near 1, so products neither overflow nor round anew."""
-    exponent = np.float64(total).view(np.int64) >> 52
-    return i64(min(max(2046 - exponent, 1), 2046) << 52).view(np.float64)
+    exponent: Any = np.float64(total).view(np.int64) >> 52
+    return i64(i64(min(max(2046 - exponent, 1), 2046)) << 52).view(np.float64)
 
 
 @summing

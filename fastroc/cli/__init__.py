@@ -22,7 +22,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         from .run import run  # after parsing, so that --help does not wait for NumPy
 
         with warnings.catch_warnings():
-            warnings.showwarning = lambda message, *_: say(message)  # type: ignore[assignment]
+            warnings.showwarning = lambda message, *_: say(message)
             run(args, say)
         sys.stdout.flush()
     except BrokenPipeError:

@@ -109,13 +109,14 @@ def _number_sql(
     text = f"replace(trim(#{position + 1}::VARCHAR, ' \t\u00a0'), '\u2212', '-')"
     dotted = f"replace({text}, ',', '.')"
     number = f"CASE WHEN NOT {_IS_MISSING.format(text)} THEN {dotted} END"
+    overflows = f"TRY_CAST({number} AS BIGINT) IS NULL AND {number} IS NOT NULL"
     conditions = {
         "bad": f"NOT {_IS_MISSING.format(text)} AND TRY_CAST({dotted} AS DOUBLE) IS NULL",
         ",": f"contains({text}, ',')",
         ".": f"contains({text}, '.')",
         "sure": rf"contains({text}, ',') AND NOT regexp_full_match({text}, '[-+]?[1-9]\d{{0,2}},\d{{3}}')",
         "long": rf"regexp_full_match({text}, '[-+]?\d{{16,}}')",
-        "wide": rf"NOT regexp_full_match({number}, '[-+]?\d+') OR TRY_CAST({number} AS BIGINT) IS NULL AND {number} IS NOT NULL",
+        "wide": rf"NOT regexp_full_match({number}, '[-+]?\d+') OR {overflows}",
     }
     flags = relation.project(
         ", ".join(f"{sql} AS f{i}" for i, sql in enumerate(conditions.values()))

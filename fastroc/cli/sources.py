@@ -45,7 +45,7 @@ def explain(error: Exception) -> str:
 def _matches(wanted: str, names: Sequence[str]) -> list[int]:
     """The columns called `wanted`: exactly, or else but for case and then for spaces too."""
     for form in (str, lambda s: s.strip().casefold(), lambda s: re.sub(r"[\s_]", "", s).casefold()):
-        if found := [i for i, name in enumerate(names) if form(name) == form(wanted)]:  # type: ignore[no-untyped-call]
+        if found := [i for i, name in enumerate(names) if form(name) == form(wanted)]:
             return found
     return []
 
