@@ -52,8 +52,8 @@ def vertices(d):
 
 
 def resamples_for(n):
-    """rapidstats can crash at 2000, and takes minutes on large samples."""
-    return 500 if n <= 10**5 else 100
+    """rapidstats can crash at 2000, and takes a minute for 500 on a million rows."""
+    return 500 if n <= 10**5 else 200
 
 
 def boot(d, **how):

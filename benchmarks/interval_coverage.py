@@ -178,18 +178,16 @@ def print_methods(pool, shapes, repeats):
     widths = np.array([own["score"][1] for own in found])
     for method in found[0]:
         rates, own = np.array([own[method] for own in found]).T
-        print(
-            f"| {method} | {rates.min():.3f} | {rates.mean():.3f} | {(rates < 0.93).sum()} | {np.mean(own / widths):.2f} |"
-        )
+        figures = f"{rates.min():.3f} | {rates.mean():.3f} | {(rates < 0.93).sum()}"
+        print(f"| {method} | {figures} | {np.mean(own / widths):.2f} |")
 
 
 def print_designs(pool, repeats):
     found = pool.map(
         partial(design, repeats=repeats), enumerate(itertools.product(DESIGNS, (0.7, 0.9)))
     )
-    print(
-        "\n| Design | Coverage at AUC 0.7 | At 0.9 | False rejections at 0.7 | At 0.9 |\n| --- | ---: | ---: | ---: | ---: |"
-    )
+    print("\n| Design | Coverage at AUC 0.7 | At 0.9 | False rejections at 0.7 | At 0.9 |")
+    print("| --- | ---: | ---: | ---: | ---: |")
     for name, own in zip(DESIGNS, np.reshape(list(found), (-1, 2, 2)), strict=True):
         print(
             "|",

@@ -8,7 +8,7 @@ import large
 import numpy as np
 import pytest
 
-SECONDS_EACH = 0.7
+SECONDS_EACH = 0.3
 ENTRIES = [
     pytest.param(case, name, id=f"{case.section}: {case.name}: {name}")
     for case in cases.CASES + large.CASES
@@ -36,9 +36,9 @@ def test_speed(benchmark, record, case, name):
     is_ours = name == "fastroc"
     call = (case.ours if is_ours else case.others[name])(case.make())
     answer, seconds = _timed(call)
-    if seconds < 8:  # the first call may have compiled kernels
-        seconds = min(seconds, _timed(call)[1])
-    rounds = int(np.clip(SECONDS_EACH / seconds, 3 if seconds < 4 else 1, 2000))
+    if is_ours and seconds < 5:  # the first call may have compiled kernels
+        seconds = _timed(call)[1]
+    rounds = int(np.clip(SECONDS_EACH / seconds, 3 if seconds < 2 else 1, 2000))
     benchmark.group = f"{case.section}: {case.name}"
     benchmark.pedantic(call, rounds=rounds)
     in_process = case.section not in ("start-up", "command") and "Parquet" not in case.name

@@ -14,6 +14,7 @@ from ._types import Array
 
 EXTRA_DF = 10
 PRIOR_WEIGHT = 4
+IMBALANCE_MARGIN = 0.2
 
 
 @result
@@ -95,12 +96,18 @@ def newcombe_variance(auc: Any, spread: Spread) -> Any:
 
 
 def variance_ratio(spread: Spread) -> Any:
-    """The sample's variance over Newcombe's, drawn toward 1 where few rows tell them apart."""
+    """The sample's variance over Newcombe's, drawn toward a prior where few rows tell them apart.
+
+    The prior is 1, or a little more where a rare class may have a tail that none of its rows shows.
+    """
     auc, model = spread.auc, newcombe_variance(spread.auc, spread)
     known = (spread.variance > 0) & (model > 0)
     ratio = np.where(known, spread.variance, 1) / np.where(known, model, 1)
     evidence = 4 * np.minimum(spread.pos_size, spread.neg_size) * auc * (1 - auc)
-    return (evidence * ratio + PRIOR_WEIGHT) / (evidence + PRIOR_WEIGHT)
+    imbalance = abs(spread.pos_size - spread.neg_size) / (spread.pos_size + spread.neg_size)
+    return (evidence * ratio + PRIOR_WEIGHT * (1 + IMBALANCE_MARGIN * imbalance)) / (
+        evidence + PRIOR_WEIGHT
+    )
 
 
 def _score_quantile(confidence: Confidence, df: Array) -> Any:

@@ -143,7 +143,7 @@ def score_interval(y, s, level=0.95):
         return x * (1 - x) * (1 + half * (1 - x) / (2 - x) + half * x / (1 + x)) / (m * n)
 
     k = 4 * min(m, n) * area * (1 - area)
-    c = (k * sum(parts) / newcombe(area) + 4) / (k + 4)
+    c = (k * sum(parts) / newcombe(area) + 4 * (1 + 0.2 * abs(m - n) / (m + n))) / (k + 4)
     df = sum(parts) ** 2 / (parts[0] ** 2 / (m - 1) + parts[1] ** 2 / (n - 1))
     t = stats.t.ppf((1 + level) / 2, df + 10)
 
