@@ -33,7 +33,9 @@ _AXIS_LABELS = {
 }
 _COST_DEFAULTS = {"cost_fp": 1, "cost_fn": 1, "cost_tp": 0, "cost_tn": 0, "prevalence": None}
 _GUIDE = {"color": "0.6", "linestyle": ":", "linewidth": 1, "zorder": 1}
-_DET_TICKS = np.array([1e-6, 1e-4, 1e-3, 0.01, 0.05, 0.2, 0.5, 0.8, 0.95, 0.99, 0.999, 0.9999])
+_DET_TICKS = np.array(
+    [1e-7, 1e-6, 1e-5, 1e-4, 1e-3, 0.01, 0.05, 0.2, 0.5, 0.8, 0.95, 0.99, 0.999, 0.9999]
+)
 
 
 def literal(name: Any) -> str:
@@ -79,7 +81,8 @@ def _finish(axes: Any, kind: str) -> "Axes":
     if kind == "det":
         for axis in (axes.xaxis, axes.yaxis):
             low, high = axis.get_view_interval()
-            shown = _DET_TICKS[(_probit(_DET_TICKS) > low) & (_probit(_DET_TICKS) < high)]
+            ticks = _DET_TICKS[:: 1 if high - low < 5 else 2]
+            shown = ticks[(_probit(ticks) > low) & (_probit(ticks) < high)]
             axis.set_ticks(
                 _probit(shown), [_text.percent(rate) for rate in shown], fontsize="small"
             )
@@ -96,6 +99,22 @@ def _place(axes: Any, kind: str, fpr: Any, tpr: Any) -> tuple[Array, Array]:
         x, y = _probit(x), _probit(y) * (-1 if kind == "det" else 1)
     shown = np.isfinite(x) & np.isfinite(y) & ((x > 0) | (axes.get_xscale() != "log"))
     return x[shown], y[shown]
+
+
+def _rate_grid(rates: Array, n_rows: float | None) -> Array:
+    """Rates that crowd toward both ends, as far as half a row."""
+    tail = np.geomspace(min(1 / (n_rows or 2), rates[rates > 0][0]) / 2, 0.5, 100)
+    return np.append(tail, 1 - tail)
+
+
+def _traced(curve: "ROC") -> tuple[Array, Array]:
+    """The vertices with points between them, for axes on which a straight segment bends."""
+    across, up = _rate_grid(curve.fpr, curve.n_neg), _rate_grid(curve.tpr, curve.n_pos)
+    fpr = np.concatenate([curve.fpr, across, curve.fpr_at(up)])
+    tpr = np.concatenate([curve.tpr, curve.tpr_at(across), up])
+    order = np.argsort(fpr + tpr)
+    order = order[fpr[order] >= across[0]]
+    return fpr[order], tpr[order]
 
 
 def _legend(label: Any, figure: str) -> str:
@@ -179,7 +198,8 @@ def _draw_curve(
         )
     else:
         legend = _legend(label, f"AUC {curve.auc:.3f}{binned}")
-        x, y = _place(axes, kind, shown.fpr, shown.tpr)
+        bends = kind == "det" or axes.get_xscale() == "log"
+        x, y = _place(axes, kind, *(_traced(shown) if bends else (shown.fpr, shown.tpr)))
     if kind == "ndc" and len(x) < 50:
         style = {"marker": "o", "linestyle": "none", "markersize": 4} | style
     (line,) = axes.plot(x, y, **{"label": legend} | style)

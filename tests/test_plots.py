@@ -3,6 +3,7 @@ import io
 import numpy as np
 import pytest
 from matplotlib.figure import Figure
+from scipy.special import ndtri
 from strategies import close
 
 import fastroc as fr
@@ -40,7 +41,7 @@ def test_long_curves_are_thinned_without_visible_change(ax, rng):
     y = rng.random(200_000) < 0.1
     curve = fr.roc(y, rng.normal(size=200_000) + y)
     fpr, tpr = curve.plot(ax, log_fpr=True).lines[0].get_data()
-    assert (len(fpr) < 10_000, ax.get_xscale(), fpr[0]) == (True, "log", 1 / curve.n_neg)
+    assert (len(fpr) < 10_000, ax.get_xscale(), fpr[0]) == (True, "log", 0.5 / curve.n_neg)
     shown = curve.fpr > 0
     assert (
         np.abs(
@@ -48,6 +49,14 @@ def test_long_curves_are_thinned_without_visible_change(ax, rng):
         ).max()
         < 1e-3
     )
+
+
+def test_a_tie_bends_with_the_axes(ax):
+    curve = fr.ROC.from_counts([2, 1], [80, 20], [10, 90])
+    fpr, tpr = curve.plot(ax, log_fpr=True).lines[0].get_data()
+    assert np.interp(np.log(0.03), np.log(fpr), tpr) == close(0.24, 1e-3)
+    x, y = curve.plot(ax.figure.add_subplot(), kind="det").lines[0].get_data()
+    assert np.interp(ndtri(0.55), x, y) == close(ndtri(0.1), 1e-3)
 
 
 def test_names_stay_text(ax, sample):
