@@ -7,4 +7,5 @@ from pathlib import Path
 project = tomllib.loads(Path("pyproject.toml").read_text())["project"]
 extras = [project["optional-dependencies"][name] for name in ("plot", "progress", "dask", "cli")]
 for requirement in sorted({own for group in [project["dependencies"], *extras] for own in group}):
-    print(re.sub(r"(\[.*\])?>=(.*)", r"==\2.*" if requirement.count(".") < 2 else r"==\2", requirement))
+    name, least = re.split(r"(?:\[.*\])?>=", requirement)
+    print(f"{name}=={least}.*")
