@@ -139,7 +139,7 @@ def test_several_files_and_standard_input(run, monkeypatch):
         ("y;a\n0;1,5\n1;2.5\n", [], "two decimal marks"),
         ("y,a,w\n0,1,1\n1,2,-1\n", ["--weight", "w"], "negative or infinite weight at data row 2"),
         (b"y,a,t\n0,1,caf\xe9\n1,2,x\n", [], "--encoding"),
-        (gzip.compress((CLEAN + "0,1\n" * 9999).encode())[:-20], [], "cannot read"),
+        (gzip.compress((CLEAN + "0,1\n" * 9999).encode(), mtime=0)[:-20], [], "cannot read"),
         ("", [], "empty"),
         ("y,a\n", [], "no rows"),
         (CLEAN, ["https://localhost/scores.csv"], "no such local file"),
