@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 import report
 
-_results = {}
+_results = []
 
 
 def pytest_addoption(parser):
@@ -21,17 +21,11 @@ def pytest_configure(config):
 
 @pytest.fixture
 def record():
-    def add(case, name, seconds, peak_bytes):
-        found = _results.setdefault((case.section, case.name), report.Result(case))
-        found.seconds[name] = seconds
-        found.peak_bytes = peak_bytes or found.peak_bytes
-
-    return add
+    return lambda *fields: _results.append(report.Result(*fields))
 
 
 def pytest_terminal_summary(terminalreporter, config):
-    results = [found for found in _results.values() if "fastroc" in found.seconds]
     notes = getattr(sys.modules.get("large"), "NOTES", {})
-    terminalreporter.write_line(report.text(results, notes))
+    terminalreporter.write_line(report.text(_results, notes))
     if config.getoption("--write-docs", False):
-        report.write_docs(results, notes, Path(__file__).parents[1] / "docs")
+        report.write_docs(_results, notes, Path(__file__).parents[1] / "docs")

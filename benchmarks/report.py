@@ -3,7 +3,7 @@
 import os
 import platform
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from importlib.metadata import version
 from itertools import groupby
 from pathlib import Path
@@ -31,6 +31,11 @@ def duration(seconds):
     return f"{float(f'{seconds * scale:.3g}'):g} {unit}"
 
 
+def size(n_bytes):
+    unit, scale = ("MB", 1e6) if n_bytes >= 1e6 else ("kB", 1e3)
+    return f"{float(f'{n_bytes / scale:.3g}'):g} {unit}"
+
+
 def times(ratio):
     return (
         f"{float(f'{ratio:.3g}'):g}x"
@@ -44,8 +49,8 @@ def times(ratio):
 @dataclass
 class Result:
     case: object
-    seconds: dict = field(default_factory=dict)
-    peak_bytes: int | None = None
+    seconds: dict
+    peak_bytes: int | None
 
     @property
     def ratios(self):
@@ -62,11 +67,7 @@ class Result:
     def cells(self):
         ratios = ", ".join(f"{times(ratio)} {name}" for name, ratio in self.ratios.items())
         target = times(self.case.target) + " missed" * self.missed if self.case.target else ""
-        peak = (
-            ""
-            if self.peak_bytes is None
-            else f"{self.peak_bytes / 1e6:.3g} MB".replace("e+03 MB", " GB")
-        )
+        peak = "" if self.peak_bytes is None else size(self.peak_bytes)
         return self.case.name, duration(self.seconds["fastroc"]), ratios, target, peak
 
 

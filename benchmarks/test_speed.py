@@ -1,5 +1,10 @@
-"""Time every contender of every case, and check that the answers agree."""
+"""Time every contender of every case, and check that the answers agree.
 
+Contenders take turns, so that a machine whose speed drifts treats them alike. A contender's time
+is the median of its best turn.
+"""
+
+import itertools
 import time
 import tracemalloc
 
@@ -8,18 +13,28 @@ import large
 import numpy as np
 import pytest
 
-SECONDS_EACH = 0.3
-ENTRIES = [
-    pytest.param(case, name, id=f"{case.section}: {case.name}: {name}")
-    for case in cases.CASES + large.CASES
-    for name in ("fastroc", *case.others)
-]
-_answers = {}
+TURNS, TURN_SECONDS, LONG_SECONDS = 5, 0.06, 1.0
+ALL_CASES = cases.CASES + large.CASES
 
 
 def _timed(call):
     start = time.perf_counter()
     return call(), time.perf_counter() - start
+
+
+class Contender:
+    def __init__(self, call, warm_up):
+        self.call = call
+        self.answer, seconds = _timed(call)
+        if warm_up and seconds < 10:  # the first call may have compiled kernels
+            seconds = _timed(call)[1]
+        self.medians = [seconds] if seconds > LONG_SECONDS else []
+        self.turns = TURNS if seconds < LONG_SECONDS else 2 if seconds < 3 else 0
+        self.calls = int(np.clip(TURN_SECONDS / seconds, 1, 1000))
+
+    def take_turn(self):
+        if len(self.medians) < self.turns:
+            self.medians.append(np.median([_timed(self.call)[1] for _ in range(self.calls)]))
 
 
 def _peak_bytes(call):
@@ -31,21 +46,23 @@ def _peak_bytes(call):
     return peak
 
 
-@pytest.mark.parametrize(("case", "name"), ENTRIES)
-def test_speed(benchmark, record, case, name):
-    is_ours = name == "fastroc"
-    call = (case.ours if is_ours else case.others[name])(case.make())
-    answer, seconds = _timed(call)
-    if is_ours and seconds < 5:  # the first call may have compiled kernels
-        seconds = _timed(call)[1]
-    rounds = int(np.clip(SECONDS_EACH / seconds, 3 if seconds < 2 else 1, 2000))
-    benchmark.group = f"{case.section}: {case.name}"
-    benchmark.pedantic(call, rounds=rounds)
+@pytest.mark.parametrize("case", ALL_CASES, ids=lambda case: f"{case.section}: {case.name}")
+def test_speed(benchmark, record, case):
+    given = case.make()
+    ours = Contender(case.ours(given), warm_up=True)
+    others = {name: Contender(other(given), False) for name, other in case.others.items()}
+    rounds = itertools.count()
+
+    def let_others_run():
+        for other in others.values() if next(rounds) % ours.calls == 0 else ():
+            other.take_turn()
+
+    benchmark.pedantic(ours.call, setup=let_others_run, rounds=max(ours.turns, 1) * ours.calls)
+    turns = np.reshape(benchmark.stats["data"], (-1, ours.calls))
+    seconds = {name: min(other.medians) for name, other in others.items()}
     in_process = case.section not in ("start-up", "command") and "Parquet" not in case.name
-    record(
-        case, name, benchmark.stats["median"], _peak_bytes(call) if is_ours and in_process else None
-    )
-    if case.tolerance is not None:
-        found = case.answer(answer)
-        expected = _answers.setdefault(benchmark.group, found)
+    peak = _peak_bytes(ours.call) if in_process else None
+    record(case, {"fastroc": np.median(turns, axis=1).min(), **seconds}, peak)
+    for other in others.values() if case.tolerance is not None else ():
+        found, expected = case.answer(ours.answer), case.answer(other.answer)
         np.testing.assert_allclose(found, expected, rtol=0, atol=case.tolerance)
