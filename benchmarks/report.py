@@ -66,7 +66,7 @@ class Result:
 
     def cells(self):
         ratios = ", ".join(f"{times(ratio)} {name}" for name, ratio in self.ratios.items())
-        target = times(self.case.target) + " missed" * self.missed if self.case.target else ""
+        target = times(self.case.target) + " missed" * bool(self.missed) if self.case.target else ""
         peak = "" if self.peak_bytes is None else size(self.peak_bytes)
         return self.case.name, duration(self.seconds["fastroc"]), ratios, target, peak
 
