@@ -28,9 +28,8 @@ FIRST_AUC = "import numpy as np; from {} import roc_auc_score as f; s = np.arang
 
 
 def python(*args, **env):
-    done = subprocess.run(
-        [sys.executable, *args], env=os.environ | env, capture_output=True, check=True
-    )
+    env = os.environ | {"PYTHONDONTWRITEBYTECODE": ""} | env  # installed packages have bytecode
+    done = subprocess.run([sys.executable, *args], env=env, capture_output=True, check=True)
     return json.loads(done.stdout) if done.stdout[:1] in tuple(map(str.encode, "{[0")) else 0
 
 

@@ -10,6 +10,7 @@ from typing import Annotated, Any, TypeAlias, TypeVar, cast
 
 import numba
 import numpy as np
+from numba.core.caching import FunctionCache
 from numba.core.compiler_lock import global_compiler_lock
 from numba.extending import overload, register_jitable
 from numpy.typing import NDArray
@@ -41,6 +42,11 @@ def helper(function: Function) -> Function:
 def inlined(function: Function) -> Function:
     """Make a function callable from kernels, for use inside hot loops."""
     return cast(Function, register_jitable(forceinline=True, **_OPTIONS)(function))
+
+
+def pasted(function: Function) -> Function:
+    """A large helper that joins its caller's source. Each level of calls is optimised again."""
+    return cast(Function, numba.njit(inline="always")(function))
 
 
 def summing(function: Function) -> Function:
@@ -79,6 +85,18 @@ def _numba_type(value: Any, annotation: Any) -> Any:
         element = numba.from_dtype(value.dtype)
         return numba.types.Array(element, value.ndim, "C", readonly=annotation != Out)
     return numba.typeof(value)
+
+
+def _load_cached(dispatcher: Any, signature: tuple[Any, ...]) -> None:
+    """Load cached machine code without readying the compiler, which takes half a second.
+
+    Only compiling needs Numba's registries; code that does not allocate runs without them.
+    """
+    context = dispatcher.targetctx.subtarget()
+    context.refresh = lambda: None
+    compiled = FunctionCache(dispatcher.py_func).load_overload(signature, context)
+    if compiled is not None:
+        dispatcher.add_overload(compiled)
 
 
 class kernel:  # noqa: N801 (a decorator)
@@ -120,6 +138,7 @@ class kernel:  # noqa: N801 (a decorator)
         dispatcher = numba.njit(nogil=True, **_OPTIONS)(twin)
         with contextlib.suppress(RuntimeError):  # no cache folder is writable
             dispatcher.enable_caching()
+            _load_cached(dispatcher, signature)
         dispatcher.compile(signature)
         dispatcher.disable_compile()
         return cast(Callable[..., Any], dispatcher)

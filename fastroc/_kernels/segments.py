@@ -1,14 +1,14 @@
 """Many small samples in one call: rows are grouped into segments, and each is sorted and read."""
 
 from .intrinsics import fetch_to_write
-from .jit import In, Out, helper, inlined, kernel, u64
+from .jit import In, Out, helper, kernel, pasted, u64
 from .readings import AREA, Reading, area, read
 from .sort import Desk, sort_rows
 from .summaries import AUC, N_NEG, N_POS, NEG, POS, Slate, add_moments, square_shares
 from .sweep import count_wins, place_words, tally_words
 
 
-@inlined
+@pasted
 def wins_of_halves(words: In, middle: int) -> tuple[int, int]:
     """Twice the Mann-Whitney U and the number of positives, from what `sort_rows` gives."""
     upper_wins, upper_pos, _ = count_wins(words[:middle])

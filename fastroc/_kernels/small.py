@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from .jit import In, Out, by_type, helper, inlined, kernel
+from .jit import In, Out, by_type, inlined, kernel, pasted
 from .readings import area, average_precision
 from .segments import tally_halves, wins_of_halves
 from .sort import Desk, sort_rows
@@ -33,7 +33,7 @@ def _has_nan(scores: In) -> bool:
     return found > 0
 
 
-@helper
+@pasted
 def _sort(scores: In, positive: In, loads: In, moved: Out, spare: Out, space: Out) -> Any:
     """`sort_rows`, with the words at the start of `space`."""
     size, word = len(scores) + SPARE, _word_type(scores)

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numba.cpython.unsafe.numbers import leading_zeros
 
-from .jit import In, Out, helper, i64, inlined, u64
+from .jit import In, Out, helper, i64, inlined, pasted, u64
 from .keys import key_of, word_of
 
 REACH = 8
@@ -52,7 +52,7 @@ def _octaves(distance: Any) -> Any:
     return np.uint32(bits >> np.uint32(13)) - np.uint32(127 << 10)
 
 
-@inlined
+@pasted
 def _choose_cells(words: In, low: Any, high: Any, wanted: int, cells: Out) -> Any:
     """Give each word one of about `wanted` rising cells, and return their number."""
     shift = u64(max(bit_length(high - low) - 16, 0))
@@ -150,7 +150,7 @@ def sort_words(words: Out, loads: Out, space: Desk, even: bool) -> None:
             loads[homes[i]] = dealt_loads[i]
 
 
-@helper
+@pasted
 def sort_rows(scores: In, positive: In, loads: In, words: Out, moved: Out, space: Desk) -> Any:
     """Fill `words` and `moved` from the highest score down. Returns how many keys are below zero."""
     n = len(scores)

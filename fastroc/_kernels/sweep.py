@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .jit import In, Out, helper, i64, inlined, kernel, u64
+from .jit import In, Out, helper, i64, inlined, kernel, pasted, u64
 from .keys import key_in, score_of
 
 SHORT_TIE = 10
@@ -66,7 +66,7 @@ def _mixed_pairs(words: In, distance: int) -> Any:
     return i64(pairs)
 
 
-@helper
+@pasted
 def _tied_pairs(words: In) -> int:
     pairs = 0
     if _mixed_pairs(words, SHORT_TIE) == 0:  # then a few passes in vector lanes beat one without
