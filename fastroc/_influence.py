@@ -1,12 +1,11 @@
 """The AUCs of several models on the same rows, with their joint variances."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
-from ._engine import placements, tally, threads, variance
+from ._engine import placements, tally, variance
 from ._engine.classes import ClassDesign
 from ._engine.sample import Sample
 from ._engine.variance import NEGATIVES, POSITIVES, Design, Spread, Variances
@@ -14,10 +13,9 @@ from ._inputs import options
 from ._inputs.errors import plain
 from ._inputs.ids import number_column
 from ._inputs.rows import Rows
+from ._thresholds import scale_of
 from ._types import Array
-from .curve import ROC, curve_of_ordering
-
-MOST_MODELS_AT_ONCE = 4
+from .curve import ROC
 
 
 class Joint(NamedTuple):
@@ -33,20 +31,15 @@ def outline_of(curve: ROC) -> ROC:
 def two_classes(samples: Sequence[Sample]) -> Joint:
     design = variance.two_class_design(samples[0])
     influence = np.empty((len(samples), len(samples[0])))
-    # A thread to each model keeps the scattered writes of two threads off the same cache lines.
-    outer = min(threads.thread_count(design.workers), len(samples), MOST_MODELS_AT_ONCE)
-    inner = threads.thread_count(design.workers) // outer
+    n_neg, n_pos = design.n_rows.tolist()
 
-    def place(model: int) -> ROC:
-        sample = replace(samples[model], workers=inner)
-        ordered, weights = placements.order_slots(sample, design.slots, design.weights)
-        curve = curve_of_ordering(sample, ordered, weights)
-        placements.write_influence(
-            ordered, weights, curve._tp, curve._fp, curve.auc, influence[model]
-        )
-        return outline_of(curve)
+    def place(sample: Sample, own: Array) -> ROC:
+        auc, outline = placements.place(sample, design.slots, design.weights, own, outlined=True)
+        assert outline is not None
+        scale, weighted = scale_of(outline.scores, sample), sample.weights is not None
+        return outline_of(ROC(auc, n_pos, n_neg, weighted, "thinned", scale, *outline[1:]))
 
-    curves = threads.run(place, range(len(samples)), outer if len(samples[0]) > 5000 else 1)
+    curves = list(map(place, samples, influence))
     aucs, variances = np.array([curve.auc for curve in curves]), design.variances(influence)
     return Joint(variance.spread_from(aucs, variances, POSITIVES, NEGATIVES), variances, curves)
 

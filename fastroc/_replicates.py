@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from . import _bootstrap_intervals as intervals
-from ._engine import ordering, placements, schemes, variance
+from ._engine import ordering, schemes, variance
 from ._engine.resampler import Resampler, Units, shared_units
 from ._engine.sample import Sample
 from ._engine.variance import Design, Spread
@@ -197,12 +197,9 @@ def replicate_shared(
     sample: Sample, design: Design, units: Units, seeds: Array, progress: bool
 ) -> Replicates:
     """Resamples that draw the same rows for every model with these units and seeds."""
-    ordered, weights = placements.order_slots(sample, design.slots, design.weights)
-    curve, spread = curve_of_ordering(sample, ordered, weights), None
-    if design.clusters is not None:
-        influence = np.empty((1, len(sample)))
-        placements.write_influence(ordered, weights, curve._tp, curve._fp, curve.auc, influence[0])
-        spread = variance.two_class_spread(curve.auc, design, influence)
-    return Replicates(
-        curve, Resampler.of_ordering(ordered, weights, units), seeds, progress, spread
-    )
+    ordered = ordering.order(sample, design.slots)
+    weights = design.weights.take(ordered.loads) if len(design.weights) else design.weights
+    curve = curve_of_ordering(sample, ordered, weights)
+    resampler = Resampler.of_ordering(ordered, weights, units)
+    spread = None if design.clusters is None else variance.placed_spread(sample, design)
+    return Replicates(curve, resampler, seeds, progress, spread)

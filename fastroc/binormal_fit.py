@@ -9,7 +9,7 @@ from scipy import special
 
 from . import plots
 from ._engine import binormal as lines
-from ._engine import placements, tally, variance
+from ._engine import ordering, tally, variance
 from ._engine.sample import NO_WEIGHTS, Sample
 from ._inputs import options
 from ._inputs.rows import read_sample
@@ -125,7 +125,7 @@ def _raw_scores(curve: ROC) -> tuple[Array, Any]:
 def _sandwich(sample: Sample, influence: Array) -> Array:
     """The covariance of a and b from each row's influence, for weights and clusters."""
     design = variance.two_class_design(sample)
-    ordered, _ = placements.order_slots(sample, design.slots, NO_WEIGHTS)
+    ordered = ordering.order(sample, design.slots)
     _, tp, fp = tally.tally_ordered(ordered, NO_WEIGHTS, None)
     cells = np.empty(len(sample), np.intp)
     cells[ordered.loads] = np.repeat(np.arange(len(tp) - 1), np.diff(tp + fp).astype(np.intp))

@@ -18,7 +18,7 @@ from . import _shuffle
 from ._averaging import ONE_CLASS, refuse_continuous, warn_undefined
 from ._engine import areas, ordering, tally, variance
 from ._engine.batches import AREA_READING
-from ._engine.cells import Cells
+from ._engine.cells import Cells, cells_between, tally_of
 from ._engine.resampler import Resampler
 from ._engine.sample import Sample
 from ._inputs import labels, options
@@ -60,9 +60,8 @@ def _summarise(sample: Sample, key: tuple[int, ...], moments: bool) -> _Portion:
 
 def _outline(sample: Sample, key: tuple[int, ...], max_points: int) -> _Portion:
     ordered = ordering.order(sample, sample.loads)
-    scores, tp, fp = tally.tally_ordered(ordered, ordered.loads, sample.score_dtype)
-    kept = _spaced(tp, fp, 2 * max_points)
-    cells = Cells(scores[kept[1:]], np.diff(tp[kept]), np.diff(fp[kept]))
+    found = _, tp, fp = tally.tally_ordered(ordered, ordered.loads, sample.score_dtype)
+    cells = cells_between(found, _spaced(tp, fp, 2 * max_points))
     return _Portion(areas.summarise_ordered(ordered, ordered.loads), cells, len(tp) - 1)
 
 
@@ -179,8 +178,7 @@ def roc(
     count = options.integer("max_points", max_points, 2, 10**7)
     found = _survey(y_true, y_score, sample_weight, nan_policy)
     portions, summary = _reduce(found, pos_label, partial(_outline, max_points=count))
-    cells = [portion.cells for portion in portions if portion.cells is not None]
-    scores, tp, fp = tally.from_cells(*map(np.concatenate, zip(*cells, strict=True)))
+    scores, tp, fp = tally_of([own.cells for own in portions if own.cells is not None])
     kept, profile = _spaced(tp, fp, count), found.profile
     scale = scale_in(scores, profile.dtype, profile.categories).take(kept)
     curve = summarised_curve(scale, tp[kept], fp[kept], summary, profile.weighted)

@@ -1,6 +1,7 @@
 """The AUC of one sample, alone or in a summary with the moments for its variance."""
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -14,7 +15,9 @@ from .shortcuts import count_rare_class
 from .tally import Tally, survey_or_tally, tally_auc, twice_wins
 
 
-def join_pairs(wins: list[int], n_pos: list[int], n_neg: list[int]) -> tuple[int, int, int]:
+def join_pairs(
+    wins: Sequence[int], n_pos: Sequence[int], n_neg: Sequence[int]
+) -> tuple[int, int, int]:
     """Twice U and the class sizes, from those of falling score ranges. Python's ints are exact."""
     total, above = sum(wins), 0
     for pos, neg in zip(n_pos, n_neg, strict=True):

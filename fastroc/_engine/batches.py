@@ -139,7 +139,7 @@ def place_groups(sample: Sample, bounds: Array, influence: Array) -> Array:
         rows, longest = replace(sample.take(span), workers=inner), int(np.diff(own).max())
         places, word = np.arange(longest), word_type(rows.score_dtype)
         if longest > LONG_SEGMENT:
-            aucs[run] = place(rows, places, rows.loads, influence[span])
+            aucs[run] = place(rows, places, rows.loads, influence[span]).auc
             return
         inputs = rows.scores_at(), rows.positive_at(), rows.loads, own, places
         ordered = np.empty(longest, word), places.copy(), np.empty(min(longest, len(rows.loads)))

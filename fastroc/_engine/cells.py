@@ -1,5 +1,6 @@
 """Cells: distinct falling scores with the weight of each class at each. Unlike tallies, they add."""
 
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -7,7 +8,7 @@ import numpy as np
 from .._kernels.distinct import merge_cells
 from .._types import Array
 from . import tally
-from .sample import Sample, for_kernels, kernel_dtype
+from .sample import ALL, Sample, for_kernels, kernel_dtype
 
 
 class Cells(NamedTuple):
@@ -31,9 +32,19 @@ class Cells(NamedTuple):
 NO_CELLS = Cells(np.empty(0), np.empty(0), np.empty(0))
 
 
+def cells_between(found: tally.Tally, vertices: Array | slice = ALL) -> Cells:
+    """A cell for each step between these vertices, which start at the origin."""
+    scores, tp, fp = (own[vertices] for own in found)
+    return Cells(scores[1:], tp[1:] - tp[:-1], fp[1:] - fp[:-1])
+
+
 def cells_of(sample: Sample) -> Cells:
-    scores, tp, fp = tally.tally(sample)
-    return Cells(scores[1:], np.diff(tp), np.diff(fp))
+    return cells_between(tally.tally(sample))
+
+
+def tally_of(runs: Sequence[Cells]) -> tally.Tally:
+    """The tally of cells for falling score ranges."""
+    return tally.from_cells(*map(np.concatenate, zip(*runs, strict=True)))
 
 
 def sample_of_counts(scores: Array, pos: Array, neg: Array) -> Sample:

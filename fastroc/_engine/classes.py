@@ -97,7 +97,7 @@ class ClassDesign:
             if self.one_vs_one:
                 weights = shares * np.repeat(self.rivals[a] + alone, design.n_rows)
             sample = Sample(self.strata, scores[:, column], a, workers=design.workers)
-            auc = place(sample, design.slots, weights, own[0])
+            auc = place(sample, design.slots, weights, own[0]).auc
             if self.one_vs_one:
                 # Each rival has a fixed weight, so its rows vary only about their own mean.
                 excess = design.by_stratum(own[0])

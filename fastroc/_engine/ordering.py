@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
 from itertools import pairwise
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -170,6 +170,37 @@ def deal(sample: Sample, loads: Array, ranges: kernels.Ranges, chunk_rows: int) 
     return kernels.Dealt(words, moved, ends, chunk_rows)
 
 
+class Split(NamedTuple):
+    """A sample dealt into parts that are not yet sorted."""
+
+    ranges: kernels.Ranges
+    dealt: kernels.Dealt
+    bounds: Array
+    below_zero: Array
+
+    def sort_alone(self, first: int, last: int) -> Ordering:
+        """The ordering of a run of parts, with each row's place in the deal as its load."""
+        bounds = self.bounds[first : last + 1] - self.bounds[first]
+        words, places = np.empty(bounds[-1], self.dealt.words.dtype), np.empty(bounds[-1], np.int64)
+        dealt, counts = self.dealt._replace(loads=places[:0]), np.empty((last, 3), np.int64)
+        starts = self.bounds - self.bounds[first]
+        space = desk(int((bounds[1:] - bounds[:-1]).max()), words.dtype, True)
+        kernels.sort_parts(dealt, np.arange(first, last), starts, words, places, space, counts)
+        return Ordering(words, places, bounds, self.below_zero[first:last], 1, *counts[first:].T)
+
+
+def split(sample: Sample, loads: Array, keys: Array | None = None) -> Split:
+    """Deal a large sample, with its int64 loads if any. `keys` is its `survey`, if known."""
+    n = len(sample)
+    n_parts = min(-(-n // PART_ROWS), MOST_PARTS)
+    ranges = _index_loosely(quantile_edges(survey(sample) if keys is None else keys, n_parts))
+    most_rows = max(threads.CHUNK_ROWS // 2, min(n_parts * 128, n // 64))
+    n_chunks = -(-n // (2 * most_rows)) * 2
+    dealt = deal(sample, loads, ranges, -(-n // n_chunks))
+    below_zero = np.concatenate([ranges.edges[: ranges.n_edges] <= 0, [False]])
+    return Split(ranges, dealt, dealt.ends.sum(axis=0, dtype=np.int64), below_zero)
+
+
 def part_runs(bounds: Array, workers: int) -> list[tuple[int, int]]:
     """Runs of parts that make tasks of about equal size."""
     n = int(bounds[-1])
@@ -201,13 +232,8 @@ def order(
             words, moved.view(loads.dtype), bounds, below_zero, sample.workers, *counts.T
         )
 
-    n_parts = min(-(-n // PART_ROWS), MOST_PARTS)
-    ranges = _index_loosely(quantile_edges(survey(sample) if keys is None else keys, n_parts))
+    ranges, dealt, bounds, below_zero = split(sample, carried, keys)
     edges = ranges.edges[: ranges.n_edges]
-    most_rows = max(threads.CHUNK_ROWS // 2, min(n_parts * 128, n // 64))
-    n_chunks = -(-n // (2 * most_rows)) * 2
-    dealt = deal(sample, carried, ranges, -(-n // n_chunks))
-    bounds = dealt.ends.sum(axis=0, dtype=np.int64)
     sizes = bounds[1:] - bounds[:-1]
     counts = np.zeros((len(sizes), 3), np.int64)
     skipped = single_key_parts(edges) & (not keep)
@@ -224,5 +250,4 @@ def order(
         kernels.sort_parts(dealt, parts, places, target, moved, space, counts)
 
     threads.run(sort_run, part_runs(bounds, sample.workers), sample.workers)
-    below_zero = np.concatenate([edges <= 0, [False]])
     return Ordering(words, moved.view(loads.dtype), bounds, below_zero, sample.workers, *counts.T)

@@ -8,9 +8,11 @@ import numpy as np
 from .._kernels import readings, sweep
 from .._types import Array
 from . import ordering
-from .ordering import Ordering, distinct, running_total
+from .ordering import Ordering, running_total
 from .sample import Sample
 from .shortcuts import count_few_scores
+
+FEW_VERTICES = 4000
 
 
 class Tally(NamedTuple):
@@ -115,17 +117,12 @@ def hull(tp: Array, fp: Array, weighted: bool) -> Array:
     return kept[: readings.find_hull(tp, fp, slack(weighted), kept)].copy()
 
 
-def outline(tp: Array, fp: Array, steps: int = 1000) -> Array:
-    """Vertices that draw the curve to within 1 / steps, and finer toward the ends of each axis."""
-    if len(tp) <= 4 * steps:
+def outline(tp: Array, fp: Array) -> Array:
+    """Vertices that draw the curve to within 0.001, and finer toward the ends of each axis."""
+    if len(tp) <= FEW_VERTICES:
         return np.arange(len(tp))
-    tail = np.geomspace(0.1 / len(tp), 0.5, steps // 2)
-    rates = np.concatenate([np.linspace(0, 1, steps), tail, 1 - tail])
-    rates.sort()
-    after = [axis.searchsorted(rates * axis[-1], "right") for axis in (tp, fp)]
-    after += [axis.searchsorted(axis[-1:]) for axis in (tp, fp)]
-    found = np.concatenate(after)
-    return distinct(np.concatenate([[0], found - 1, found]).clip(0, len(tp) - 1))
+    kept = np.empty(len(tp), np.int64)
+    return kept[: readings.find_outline(tp, fp, kept)]
 
 
 def bends(tp: Array, fp: Array) -> Array:

@@ -10,11 +10,17 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import pairwise
 from typing import Any, TypeVar
 
+import numpy as np
+
 Task = TypeVar("Task")
 Result = TypeVar("Result")
 
 CHUNK_ROWS = 1 << 17
 """Rows in one task of a plain pass: long enough to hide the cost of handing over the GIL."""
+
+# Until it has freed a large block, glibc returns each task's working space to the system, and the
+# next task faults it in again. This block is never touched.
+np.empty(1 << 24, np.uint8)
 
 _pool: ThreadPoolExecutor
 

@@ -179,7 +179,10 @@ def two_class_design(sample: Sample) -> Design:
     return Design(sample.positive_at().view(np.uint8), 2, sample)
 
 
-def two_class_spread(auc: float, design: Design, influence: Array) -> Spread:
+def placed_spread(sample: Sample, design: Design) -> Spread:
+    """The spread of an AUC from each row's influence, given the sample's `two_class_design`."""
+    influence = np.empty((1, len(sample)))
+    auc = place(sample, design.slots, design.weights, influence[0]).auc
     return spread_from(np.array([auc]), design.variances(influence), POSITIVES, NEGATIVES).at(0)
 
 
@@ -187,9 +190,7 @@ def spread(sample: Sample) -> Spread:
     """The spread of one sample's AUC."""
     if sample.clusters is None:
         return spread_of(areas.summarise(sample))
-    design, influence = two_class_design(sample), np.empty((1, len(sample)))
-    auc = place(sample, design.slots, design.weights, influence[0])
-    return two_class_spread(auc, design, influence)
+    return placed_spread(sample, two_class_design(sample))
 
 
 def place_blocks(sample: Sample, design: Design, influence: Array) -> Array:

@@ -145,7 +145,10 @@ class Dealt(NamedTuple):
 def sort_parts(
     dealt: Dealt, parts: In, places: In, words: Out, loads: Out, space: Desk, counts: Out
 ) -> None:
-    """Collect and sort each of `parts` at its place in `words`, and count its wins."""
+    """Collect and sort each of `parts` at its place in `words`, and count its wins.
+
+    Where `loads` has room but none were dealt, each word's load is its place in the deal.
+    """
     for part in parts:
         start = filled = places[part]
         for chunk in range(len(dealt.ends)):
@@ -159,9 +162,35 @@ def sort_parts(
             last = chunk * dealt.chunk_rows + dealt.ends[chunk, part + 1]
             copy(dealt.words[first:last], words[filled:])
             copy(dealt.loads[first:last], loads[filled:])
+            numbers = loads[filled : filled + (0 if len(dealt.loads) else last - first)]
+            for i in range(len(numbers)):
+                numbers[i] = first + i
             filled += last - first
         sort_words(words[start:filled], loads[start:filled], space, True)
         counts[part, 0], counts[part, 1], counts[part, 2] = count_wins(words[start:filled])
+
+
+@kernel
+def undeal_ranks(
+    scores: In,
+    positive: In,
+    ranges: Ranges,
+    keys: Out,
+    parts: Out,
+    cursors: Out,
+    dealt: In,
+    above: In,
+    ranks: Out,
+) -> None:
+    """Put a chunk's `dealt` ranks back in row order, each with above[part, positive] added."""
+    for start in range(0, len(scores), BLOCK):
+        block, labels, own = scores[start : start + BLOCK], positive[start:], ranks[start:]
+        locate(block, ranges, keys, parts)
+        for i in range(len(block)):
+            part = parts[i]
+            place = cursors[part]
+            cursors[part] = place + 1
+            own[i] = dealt[place] + above[part, u64(labels[i])]
 
 
 @kernel

@@ -206,6 +206,24 @@ def find_hull(tp: In, fp: In, slack: float, kept: Out) -> int:
     return size
 
 
+@inlined
+def _stride_from(value: float, total: float) -> float:
+    return value + min(0.001 * total, 0.03 * min(value, total - value))
+
+
+@kernel
+def find_outline(tp: In, fp: In, kept: Out) -> int:
+    """Keep both ends, and each vertex after which the curve is over a stride from the last kept."""
+    kept[0], size, tp_limit, fp_limit = 0, 1, 0.0, 0.0
+    for i in range(1, len(tp) - 1):
+        if (tp[i + 1] > tp_limit) | (fp[i + 1] > fp_limit):
+            tp_limit, fp_limit = _stride_from(tp[i], tp[-1]), _stride_from(fp[i], fp[-1])
+            kept[size] = i
+            size += 1
+    kept[size] = len(tp) - 1
+    return size + 1
+
+
 @kernel
 def find_bends(tp: In, fp: In, kept: Out) -> int:
     size = 0

@@ -5,7 +5,7 @@ from .jit import In, Out, helper, kernel, pasted, u64
 from .readings import AREA, Reading, area, read
 from .sort import Desk, sort_rows
 from .summaries import AUC, N_NEG, N_POS, NEG, POS, Slate, add_moments, square_shares
-from .sweep import count_wins, place_words, tally_words
+from .sweep import count_wins, rank_words, tally_words, weigh_ranks
 
 
 @pasted
@@ -96,9 +96,10 @@ def place_segments(
             weights[i] = loads[bounds[segment] + slots[i]]
         split, size = tally_halves(words, weights, middle, space)
         tp, fp = space.tp[: size + 1], space.fp[: size + 1]
-        auc = aucs[segment] = area(tp, fp)
+        aucs[segment] = area(tp, fp)
         for half, above in ((slice(0, middle), 0), (slice(middle, n), split)):
-            place_words(words[half], weights[half], slots[half], above, tp, fp, auc, influence[own])
+            rank_words(words[half], slots[half], above, tp, fp, influence[own])
+        weigh_ranks(influence[own], positive[own], loads[own], tp[-1], fp[-1], aucs[segment])
 
 
 @kernel

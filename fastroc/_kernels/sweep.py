@@ -145,33 +145,42 @@ def list_scores(parts: Parts, first: int, last: int, below_zero: In, scores: Out
 
 
 @helper
-def place_words(
-    words: In, weights: In, slots: In, above: int, tp: In, fp: In, auc: float, influence: Out
-) -> None:
-    """Write each row's influence on the AUC to its slot. `above` vertices come before these rows.
+def rank_words(words: In, places: In, above: int, tp: In, fp: In, ranks: Out) -> None:
+    """Write each row's *rank* to its place: twice the other class's weight above it, plus that tied.
 
-    That is its share of its class, times its placement minus the AUC.
+    `above` vertices come before these rows.
     """
     vertex = u64(above)
     for i in range(len(words)):
         vertex += differ(words[i], words[u64(max(i - 1, 0))])
         negative = float(is_negative(words[i]))
-        positive = 1 - negative
-        other = negative * (tp[vertex] + tp[vertex + u64(1)])
-        other += positive * (fp[vertex] + fp[vertex + u64(1)])
-        outscored = other / (2 * (negative * tp[-1] + positive * fp[-1]))
-        placement = negative * outscored + positive * (1 - outscored)
-        share = weight_at(weights, i) / (negative * fp[-1] + positive * tp[-1])
-        influence[u64(slots[i])] = share * (placement - auc)
+        rank = negative * (tp[vertex] + tp[vertex + u64(1)])
+        ranks[u64(places[i])] = rank + (1 - negative) * (fp[vertex] + fp[vertex + u64(1)])
 
 
 @kernel
-def place_parts(
-    parts: Parts, first: int, last: int, slots: In, tp: In, fp: In, auc: float, influence: Out
+def rank_parts(parts: Parts, places: In, tp: In, fp: In, ranks: Out) -> None:
+    for part in range(len(parts.bounds) - 1):
+        own = slice(parts.bounds[part], parts.bounds[part + 1])
+        rank_words(parts.words[own], places[own], parts.vertices_above[part], tp, fp, ranks)
+
+
+@helper
+def weigh_ranks(ranks: Out, positive: In, weights: In, pos: float, neg: float, auc: float) -> None:
+    """Turn ranks into influences on the AUC: a row's share of its class, times placement - AUC."""
+    for i in range(len(ranks)):
+        outscored = ranks[i] / (2 * (neg if positive[i] else pos))
+        placement = 1 - outscored if positive[i] else outscored
+        ranks[i] = weight_at(weights, i) / (pos if positive[i] else neg) * (placement - auc)
+
+
+@kernel
+def slot_influence(
+    ranks: Out, positive: In, weights: In, pos: float, neg: float, auc: float, slots: In, out: Out
 ) -> None:
-    for part in range(first, last):
-        own, above = slice(parts.bounds[part], parts.bounds[part + 1]), parts.vertices_above[part]
-        place_words(parts.words[own], parts.weights[own], slots[own], above, tp, fp, auc, influence)
+    weigh_ranks(ranks, positive, weights, pos, neg, auc)
+    for i in range(len(ranks)):
+        out[u64(slots[i])] = ranks[i]
 
 
 @kernel

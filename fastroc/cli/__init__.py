@@ -1,5 +1,6 @@
 """The `fastroc` command."""
 
+import gc
 import os
 import sys
 import warnings
@@ -34,3 +35,11 @@ def main(argv: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         return INTERRUPTED
     return 0
+
+
+def program() -> int:
+    """`main` as a whole process, which spares a third of a second of searching for garbage."""
+    gc.set_threshold(200_000)
+    status = main()
+    gc.freeze()
+    return status

@@ -75,11 +75,12 @@ def _in_memory(data: Dataset, args: argparse.Namespace) -> Analysis:
         "confidence_level": args.confidence,
     }
     resampling = {"n_resamples": args.bootstrap, "rng": args.seed} if args.bootstrap else {}
-    comparison, models, curves = None, {}, {}
+    comparison, curves = None, {}
     if len(data.scores) > 1:
         method: Any = "bootstrap" if resampling else "delong"
         comparison = fr.compare(data.positive, data.scores, method=method, **how, **resampling)
-    for name, scores in data.scores.items():
+
+    def describe(name: str, scores: Any) -> dict[str, Any]:
         boot = fr.bootstrap(data.positive, scores, **how, **resampling) if resampling else None
         curve = boot.curve if boot else fr.roc(data.positive, scores, sample_weight=data.weights)
         if comparison is not None:
@@ -90,9 +91,12 @@ def _in_memory(data: Dataset, args: argparse.Namespace) -> Analysis:
             estimate = fr.auc_ci(curve, confidence_level=args.confidence)
         else:
             estimate = fr.auc_ci(data.positive, scores, **how)
-        curves[name], models[name] = curve, _describe(curve, estimate, boot, args)
-        if data.groups is not None:
-            models[name]["by"] = _groups(data, scores, how)
+        if args.plot or args.curve:  # a curve takes three times the memory of its scores
+            curves[name] = curve
+        model = _describe(curve, estimate, boot, args)
+        return model if data.groups is None else model | {"by": _groups(data, scores, how)}
+
+    models = {name: describe(name, scores) for name, scores in data.scores.items()}
     return Analysis({"models": models}, curves, {}, comparison)
 
 

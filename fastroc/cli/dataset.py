@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 
 from .._extras import require
-from .._inputs.columns import holds_large_values
 from .._types import Array
 from .fields import Field
 from .table import Batch, Table, label_key, read_table
@@ -30,15 +29,6 @@ class Dataset:
     n_rows: int
     n_dropped: int
     on_disk: bool
-
-
-def _joined(arrays: list[Array]) -> Array:
-    """Files may hold one column in different types."""
-    if len({array.dtype for array in arrays}) > 1 and any(
-        array.dtype.kind in "iu" and holds_large_values(array) for array in arrays
-    ):
-        arrays = [array.astype(object) for array in arrays]
-    return np.concatenate(arrays)
 
 
 class _Cleaner:
@@ -102,7 +92,8 @@ class _Cleaner:
 
     def block(self, batches: list[Batch]) -> list[Array]:
         """Whether each row is positive, and then the other fields."""
-        return [_joined(list(own)) for own in zip(*map(self._columns, batches), strict=True)]
+        columns = zip(*map(self._columns, batches), strict=True)
+        return [self.table.joined(i, own) for i, own in enumerate(columns)]
 
 
 def _lazy_columns(cleaner: _Cleaner) -> list[Any]:

@@ -14,7 +14,7 @@ from .sources import Delimited, Parquet
 
 require("pyarrow", "cli")
 
-BATCH_ROWS = 1 << 20
+BATCH_ROWS = 1 << 18
 MISSING_WORDS = ("", "na", "n/a", "#n/a", "nan", "null", "none", "<na>")
 _IS_MISSING = "({0} IS NULL OR lower({0}) IN " + repr(MISSING_WORDS) + ")"
 _NATIVE_TYPES = re.compile(r"U?(TINY|SMALL|BIG)INT|U?INTEGER|FLOAT|DOUBLE")

@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from .._inputs.columns import holds_large_values
 from .._progress import Progress, checked_progress
 from .._types import Array
 from . import fields, sources
@@ -17,6 +18,7 @@ from .fields import MISSING_WORDS, Field, Values
 
 BYTES_PER_ROW, BYTES_PER_SCORE = 100, 24
 """What the in-memory calls need at their peak."""
+SHELF_ROWS = 1 << 26
 
 
 def label_key(text: str) -> Any:
@@ -74,6 +76,31 @@ class Table:
         self.batches: list[Batch] = []
         self.n_rows = 0
         self.on_disk = False
+        self._shelves: dict[int, Array] = {}
+
+    def _shelved(self, i: int, values: Array) -> Array:
+        """Field i's next values, moved beside its earlier ones so that no join need copy them."""
+        if self.on_disk or values.dtype == object:
+            return values
+        if i not in self._shelves:  # pages that are never written cost nothing
+            self._shelves[i] = np.empty(int(min(self.most_rows, SHELF_ROWS)), values.dtype)
+        place = self._shelves[i][self.n_rows : self.n_rows + len(values)]
+        if (place.dtype, place.shape) != (values.dtype, values.shape):
+            return values
+        place[:] = values
+        return place
+
+    def joined(self, i: int, arrays: Sequence[Array]) -> Array:
+        """Field i of some batches, as one array. Files may hold one column in different types."""
+        shelf = self._shelves.get(i)
+        whole = shelf is not None and sum(map(len, arrays)) == self.n_rows
+        if whole and all(array.base is shelf for array in arrays):
+            return self._shelves[i][: self.n_rows]
+        if len({array.dtype for array in arrays}) > 1 and any(
+            array.dtype.kind in "iu" and holds_large_values(array) for array in arrays
+        ):
+            arrays = [array.astype(object) for array in arrays]
+        return np.concatenate(arrays)
 
     def add(self, file: str, batches: Iterator[list[Values]], bar: Progress) -> None:
         """Add one file's batches: all of them, or none if reading fails."""
@@ -81,7 +108,8 @@ class Table:
         try:
             for batch in batches:
                 arrays = [
-                    self.ids[i].encode(v) if i in self.ids else v.array for i, v in enumerate(batch)
+                    self.ids[i].encode(v) if i in self.ids else self._shelved(i, v.array)
+                    for i, v in enumerate(batch)
                 ]
                 nulls = [np.empty(0, bool) if own.missing is None else own.missing for own in batch]
                 self.batches.append(Batch(file, first_row, size := len(arrays[0]), arrays + nulls))
@@ -96,6 +124,7 @@ class Table:
 
     def _spill(self) -> None:
         self.on_disk = True
+        self._shelves.clear()
         for number in reversed(range(len(self.batches))):
             batch = self.batches[number]
             if isinstance(batch.contents, Path):
