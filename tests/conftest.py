@@ -10,7 +10,7 @@ import pandas as pd
 import pytest
 from hypothesis import HealthCheck, settings
 
-from fastroc._engine import batches, ordering, resampler, shortcuts, threads
+from fastroc._engine import batches, few_scores, ordering, rare_class, resampler, threads
 
 matplotlib.use("Agg")
 settings.register_profile(
@@ -30,12 +30,12 @@ _SPLIT = [
     (batches, "LONG_SEGMENT", 6),
     (resampler, "TASK_DRAWS", 2000),
 ]
-_NEVER_FEW, _NEVER_RARE = (shortcuts, "MOST_DISTINCT", 0), (shortcuts, "RARE_SHARE", -1)
+_NEVER_FEW, _NEVER_RARE = (few_scores, "MOST_DISTINCT", 0), (rare_class, "RARE_SHARE", -1)
 ROUTES = {
     "whole": [],
     "parts": [*_SPLIT, _NEVER_FEW, _NEVER_RARE],
-    "few": [*_SPLIT, (shortcuts, "_likely_distinct", lambda keys: 0)],
-    "rare": [*_SPLIT, _NEVER_FEW, (shortcuts, "RARE_SHARE", 1)],
+    "few": [*_SPLIT, (few_scores, "_likely_distinct", lambda keys: 0)],
+    "rare": [*_SPLIT, _NEVER_FEW, (rare_class, "RARE_SHARE", 1)],
 }
 
 

@@ -9,7 +9,7 @@ from scipy import special, stats
 from strategies import close, samples
 
 import fastroc as fr
-from fastroc._engine import areas, numbering, ordering, shortcuts
+from fastroc._engine import areas, few_scores, numbering, ordering, rare_class
 from fastroc._engine.sample import Sample
 
 
@@ -37,11 +37,12 @@ def test_curve_matches_the_twin(route, drawn):
 
 
 @pytest.mark.parametrize(
-    ("route", "kernel"), [("few", "count_distinct"), ("rare", "count_above")], indirect=["route"]
+    ("route", "kernel"), [("few", "count_distinct"), ("rare", "sum_by_part")], indirect=["route"]
 )
 def test_the_forced_shortcuts_are_taken(route, kernel, sample, monkeypatch):
-    real, calls = getattr(shortcuts, kernel), []
-    monkeypatch.setattr(shortcuts, kernel, lambda *args: calls.append(1) or real(*args))
+    module = few_scores if route == "few" else rare_class
+    real, calls = getattr(module, kernel), []
+    monkeypatch.setattr(module, kernel, lambda *args: calls.append(1) or real(*args))
     monkeypatch.setattr(ordering, "order", None)
     assert fr.roc_auc_score(*sample) == float(reference.auc(*sample))
     assert calls
@@ -87,8 +88,8 @@ def test_the_sort_is_stable_and_carries_its_loads(rng, n):
 def test_a_crowded_hash_table_falls_back_to_the_sort(rng, monkeypatch):
     y, s = rng.random(100_000) < 0.5, rng.random(100_000)
     expected = fr.roc_auc_score(y, s)
-    monkeypatch.setattr(shortcuts, "_likely_distinct", lambda keys: 1)
-    assert shortcuts.count_few_scores(Sample(y, s), s) is None
+    monkeypatch.setattr(few_scores, "_likely_distinct", lambda keys: 1)
+    assert few_scores.count_few_scores(Sample(y, s), s) is None
     assert areas.auc(Sample(y, s)) == expected
 
 

@@ -10,8 +10,8 @@ from .._kernels.summaries import AUC, N_NEG, N_POS, NEG, POS, WIDTH
 from .._types import Array
 from . import ordering
 from .ordering import Ordering
+from .rare_class import count_rare_class
 from .sample import Sample
-from .shortcuts import count_rare_class
 from .tally import Tally, survey_or_tally, tally_auc, twice_wins
 
 

@@ -10,7 +10,7 @@ from functools import cached_property
 import numpy as np
 
 from .._kernels import bins as kernels
-from .._kernels.ranges import BLOCK, Ranges
+from .._kernels.ranges import Ranges, block_space
 from .._types import Array
 from . import threads
 from .cells import Cells, cells_of, sample_of_counts
@@ -98,11 +98,9 @@ class Bins:
         lookup, parts = self._lookup, np.empty(len(sample), np.uint32)
 
         def count(span: slice) -> Array:
-            rows, counts = sample.take(span), np.zeros((lookup.ranges.n_edges + 1, 2))
+            rows, counts = sample.take(span), np.zeros((len(lookup.ranges.edges) + 1, 2))
             inputs = rows.scores_at().astype(FLOAT, copy=False), rows.positive_at(), rows.loads
-            kernels.count_parts(
-                *inputs, lookup.ranges, np.empty(BLOCK, np.int64), parts[span], counts
-            )
+            kernels.count_parts(*inputs, lookup.ranges, block_space(), parts[span], counts)
             return counts
 
         spans = threads.spans(len(sample), 8 * threads.CHUNK_ROWS)  # rounding ignores the threads

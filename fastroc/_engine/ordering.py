@@ -125,9 +125,7 @@ def _grid_for(edges: Array, spare_bits: int) -> kernels.Grid:
 
 def _index(edges: Array, grid: kernels.Grid) -> kernels.Ranges:
     first_edge = np.zeros(((grid.high - grid.low) >> grid.shift) + 2, np.uint32)
-    most = kernels.index_edges(edges, grid, first_edge)
-    padded = np.concatenate([edges, np.full(2 * most, LARGEST_KEY)])
-    return kernels.Ranges(padded, len(edges), grid, first_edge, 1 << most.bit_length() >> 1)
+    return kernels.Ranges(edges, grid, first_edge, kernels.index_edges(edges, grid, first_edge))
 
 
 def index_ranges(edges: Array, spare_bits: int = 5) -> kernels.Ranges:
@@ -141,7 +139,7 @@ def _index_loosely(edges: Array) -> kernels.Ranges:
     A cell then names its part, with no search.
     """
     ranges = index_ranges(edges)
-    if ranges.first_step != 1 or single_key_parts(edges).any():
+    if ranges.most_inside != 1 or single_key_parts(edges).any():
         return ranges
     moved = edges.copy()
     kernels.snap_edges(ranges.grid, moved)
@@ -157,12 +155,12 @@ def deal(sample: Sample, loads: Array, ranges: kernels.Ranges, chunk_rows: int) 
     """Group each chunk's words, and its loads if any, by part."""
     n = len(sample)
     words, moved = np.empty(n, word_type(sample.score_dtype)), np.empty(len(loads), np.int64)
-    ends = np.zeros((-(-n // chunk_rows), ranges.n_edges + 2), np.uint32)
+    ends = np.zeros((-(-n // chunk_rows), len(ranges.edges) + 2), np.uint32)
 
     def deal_chunk(chunk: int) -> None:
         rows = slice(chunk * chunk_rows, (chunk + 1) * chunk_rows)
         scores = sample.scores_at(rows)
-        keys, parts = np.empty(kernels.BLOCK, np.int64), np.empty(len(scores), np.uint32)
+        keys, parts = kernels.block_space(), np.empty(len(scores), np.uint32)
         inputs = scores, sample.positive_at(rows), loads[rows]
         kernels.deal_chunk(*inputs, ranges, keys, parts, words[rows], moved[rows], ends[chunk])
 
@@ -197,7 +195,7 @@ def split(sample: Sample, loads: Array, keys: Array | None = None) -> Split:
     most_rows = max(threads.CHUNK_ROWS // 2, min(n_parts * 128, n // 64))
     n_chunks = -(-n // (2 * most_rows)) * 2
     dealt = deal(sample, loads, ranges, -(-n // n_chunks))
-    below_zero = np.concatenate([ranges.edges[: ranges.n_edges] <= 0, [False]])
+    below_zero = np.concatenate([ranges.edges <= 0, [False]])
     return Split(ranges, dealt, dealt.ends.sum(axis=0, dtype=np.int64), below_zero)
 
 
@@ -233,10 +231,9 @@ def order(
         )
 
     ranges, dealt, bounds, below_zero = split(sample, carried, keys)
-    edges = ranges.edges[: ranges.n_edges]
     sizes = bounds[1:] - bounds[:-1]
     counts = np.zeros((len(sizes), 3), np.int64)
-    skipped = single_key_parts(edges) & (not keep)
+    skipped = single_key_parts(ranges.edges) & (not keep)
     places = bounds if keep else np.zeros_like(bounds)
 
     def sort_run(run: tuple[int, int]) -> None:

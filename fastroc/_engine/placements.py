@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .._kernels import sweep
-from .._kernels.ranges import BLOCK, undeal_ranks
+from .._kernels.ranges import BLOCK, block_space, undeal_ranks
 from .._kernels.summaries import AUC, N_NEG, N_POS, NEG, POS, WIDTH
 from .._types import Array
 from . import areas, ordering, tally, threads
@@ -81,7 +81,7 @@ def place(
     def deal_back(chunk: int) -> None:
         rows = slice(chunk * chunk_rows, (chunk + 1) * chunk_rows)
         scores, positive = sample.scores_at(rows), sample.positive_at(rows)
-        space = np.empty(BLOCK, np.int64), np.empty(BLOCK, np.uint32), ends[chunk].copy()
+        space = block_space(), np.empty(BLOCK, np.uint32), ends[chunk].copy()
         ranks = dealt_ranks[rows]
         cached = ranks.copy()  # one pass in order is cheaper than a miss for each piece
         undeal_ranks(scores, positive, split.ranges, *space, cached, above, ranks)

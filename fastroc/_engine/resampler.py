@@ -102,7 +102,7 @@ class Resampler:
     def _bench(self, n_vertices: int) -> Bench:
         units = schemes.n_units(self.draws)
         clock = clock_buffer(units if self.is_plain else 0)
-        running = np.empty(0 if self.is_plain else max(self._rows) + 1)
+        running = np.zeros(0 if self.is_plain else kernels.CLIMB_ROWS + 1)
         return Bench(
             counts_buffer(units), clock, running, np.empty(n_vertices), np.empty(n_vertices)
         )
@@ -117,7 +117,7 @@ class Resampler:
     ) -> Array:
         out, benches = np.zeros((len(seeds), VALUE + width)), [self._bench(n_vertices)]
         cost = sum(self._rows) + 40 * width + 100
-        scratch = 3 * cost + benches[0].running.nbytes + 16 * n_vertices
+        scratch = 3 * cost + 16 * n_vertices
         workers = min(threads.thread_count(self.workers), max(SCRATCH_BYTES // scratch, 2))
         n_tasks = -(-len(seeds) * cost // TASK_DRAWS)
         if len(seeds) * cost > TASK_DRAWS // 64:

@@ -8,9 +8,9 @@ import numpy as np
 from .._kernels import readings, sweep
 from .._types import Array
 from . import ordering
+from .few_scores import count_few_scores
 from .ordering import Ordering, running_total
 from .sample import Sample
-from .shortcuts import count_few_scores
 
 FEW_VERTICES = 4000
 

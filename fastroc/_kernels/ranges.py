@@ -6,6 +6,8 @@ cache. A part is then the pieces that the chunks hold of it.
 
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from .intrinsics import fetch_to_write
 from .jit import In, Out, helper, i64, inlined, kernel, u64
 from .keys import key_of, word_of
@@ -30,11 +32,10 @@ class Grid(NamedTuple):
 class Ranges(NamedTuple):
     """Part p holds the keys from edges[p - 1] up to, but not including, edges[p]."""
 
-    edges: In  # padded with the largest key, so that a search may overshoot
-    n_edges: int
+    edges: In
     grid: Grid
     first_edge: In  # for each cell, the number of edges at or before its first key
-    first_step: int  # where a binary search among the edges of one cell starts
+    most_inside: int  # the most edges that lie inside one cell
 
 
 @inlined
@@ -73,23 +74,41 @@ def snap_edges(grid: Grid, edges: Out) -> None:
                 edges[i] -= 1 << bit
 
 
+def block_space() -> Out:
+    """Working space for `locate`: a block's keys, and then its rows that need a search."""
+    return np.empty(2 * BLOCK, np.int64)
+
+
 @helper
 def locate(scores: In, ranges: Ranges, keys: Out, parts: Out) -> None:
     """The key and the part of each score. Short loops let many lookups be in flight at once."""
-    n, edges, grid = len(scores), ranges.edges, ranges.grid
+    n, edges, grid, first_edge = len(scores), ranges.edges, ranges.grid, ranges.first_edge
     for i in range(n):
         keys[i] = key_of(scores[i])
         parts[i] = _cell(keys[i], grid)
-    for i in range(n):
-        parts[i] = ranges.first_edge[parts[i]]
-    step = u64(ranges.first_step)
-    while step:
+    if ranges.most_inside == 0:
         for i in range(n):
-            ahead = u64(parts[i]) + step
-            parts[i] += step & -u64(keys[i] >= edges[ahead - u64(1)])
-        step >>= u64(1)
-    for i in range(n if ranges.first_step else 0):
-        parts[i] = min(parts[i], u64(ranges.n_edges))
+            parts[i] = first_edge[parts[i]]
+        return
+    # A binary search, of only those rows whose part is not yet known. `unsure` has each one's last
+    # possible part beside its number.
+    unsure, count = keys[BLOCK:], u64(0)
+    for i in range(n):
+        cell = u64(parts[i])
+        first, last = first_edge[cell], first_edge[cell + u64(1)]
+        parts[i], unsure[count] = first, i64(last) << 32 | i
+        count += u64(first != last)
+    while count:
+        searched, count = count, u64(0)
+        for j in range(searched):
+            row, last = u64(unsure[j] & 0xFFFFFFFF), unsure[j] >> 32
+            first = i64(parts[row])
+            middle = (first + last) >> 1
+            beyond = -i64(keys[row] >= edges[u64(middle)])
+            first += (middle + 1 - first) & beyond
+            last = middle + ((last - middle) & beyond)
+            parts[row], unsure[count] = first, last << 32 | i64(row)
+            count += u64(first != last)
 
 
 @kernel
@@ -216,20 +235,14 @@ def sort_whole(
 
 
 @kernel
-def count_above(
-    scores: In, positive: In, wanted: bool, ranges: Ranges, totals: In, keys: Out, parts: Out
+def sum_by_part(
+    scores: In, positive: In, wanted: bool, ranges: Ranges, values: In, keys: Out, parts: Out
 ) -> int:
-    """Twice the pairs in which a row of the `wanted` class lies under one of the other class.
-
-    The edges are that other class's distinct keys, and `totals` its running counts. Ties add 1.
-    """
-    twice_above = 0
+    """The sum, over the rows of the `wanted` class, of their parts' `values`."""
+    total = 0
     for start in range(0, len(scores), BLOCK):
         block, labels = scores[start : start + BLOCK], positive[start : start + BLOCK]
         locate(block, ranges, keys, parts)
         for i in range(len(block)):
-            part = u64(parts[i])
-            before = max(part, u64(1)) - u64(1)
-            strictly = before if ranges.edges[before] == keys[i] else part
-            twice_above += (i64(totals[part]) + i64(totals[strictly])) & -i64(labels[i] == wanted)
-    return twice_above
+            total += i64(values[parts[i]]) & -i64(labels[i] == wanted)
+    return total

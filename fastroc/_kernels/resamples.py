@@ -11,6 +11,7 @@ from .sweep import weight_at
 
 POS, NEG, VALUE = range(3)
 """Columns of the output. A best vertex is followed by its TPR and FPR, in and out of the bag."""
+CLIMB_ROWS = 1024
 
 
 class Side(NamedTuple):
@@ -81,8 +82,15 @@ def _count(side: Side, ones: In, row: Any) -> Any:
 
 
 @inlined
-def _mass(side: Side, ones: In, row: Any) -> Any:
-    return _count(side, ones, u64(row)) * weight_at(side.weights, u64(row))
+def _weigh_drawn(side: Side, ones: In, start: int, masses: Out) -> None:
+    """The weight drawn of each row from `start` on."""
+    units, weights, own = side.units[start:], side.weights[start:], ones[side.first_unit + start :]
+    if len(units):
+        for i in range(len(masses)):
+            masses[i] = ones[units[i]] * weight_at(weights, i)
+    else:
+        for i in range(len(masses)):
+            masses[i] = own[i] * weights[i]
 
 
 @helper
@@ -93,23 +101,26 @@ def _climb(side: Side, stops: In, counts: Counts, clock: Clock, running: Out, ou
         for i in range(len(stops)):
             out[i] = _drawn_before(clock, side.first_unit + stops[i]) - start
         return
-    n, ones, total = i64(side.stops[-1]), counts.ones, 0.0
+    n, done, size = i64(side.stops[-1]), u64(0), 0
     running[0] = 0.0
-    # Four rows at a time, so that the additions need not wait for each other.
-    for block in range(n // 4):
-        row = 4 * block
-        one = _mass(side, ones, row)
-        two = one + _mass(side, ones, row + 1)
-        three = two + _mass(side, ones, row + 2)
-        four = three + _mass(side, ones, row + 3)
-        running[u64(row + 1)], running[u64(row + 2)] = total + one, total + two
-        running[u64(row + 3)], running[u64(row + 4)] = total + three, total + four
-        total += four
-    for row in range(n // 4 * 4, n):
-        total += _mass(side, ones, row)
-        running[row + 1] = total
-    for i in range(len(stops)):
-        out[i] = running[stops[i]]
+    for start in range(0, max(n, 1), CLIMB_ROWS):
+        total = running[0] = running[size]
+        size = min(CLIMB_ROWS, n - start)
+        masses = running[1:]
+        _weigh_drawn(side, counts.ones, start, masses[:size])
+        # Four rows at a time, so that the additions need not wait for each other.
+        for block in range((size + 3) // 4):
+            row = 4 * block
+            one = masses[row]
+            two = one + masses[row + 1]
+            three = two + masses[row + 2]
+            four = three + masses[row + 3]
+            masses[row], masses[row + 1] = total + one, total + two
+            masses[row + 2], masses[row + 3] = total + three, total + four
+            total += four
+        while done < u64(len(stops)) and stops[done] <= start + size:
+            out[done] = running[u64(stops[done] - start)]
+            done += u64(1)
 
 
 @summing
@@ -147,7 +158,9 @@ class Bench(NamedTuple):
 
     counts: Counts
     clock: Clock
-    running: Out  # empty where the units are unweighted rows in sorted order
+    running: (
+        Out  # CLIMB_ROWS + 1 long, or empty where the units are unweighted rows in sorted order
+    )
     tp: Out
     fp: Out
 

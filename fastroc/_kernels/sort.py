@@ -100,7 +100,12 @@ def sort_words(words: Out, loads: Out, space: Desk, even: bool) -> None:
         low, high = source[start], source[start]
         for i in range(start, stop):
             low, high = min(low, source[i]), max(high, source[i])
-        if low == high:
+        if low == high or (high - low == 1 and not loaded):
+            n_high = u64(0)
+            for i in range(start, stop):
+                n_high += u64(source[i] != low)
+            for i in range(start, stop):
+                source[i] = low if i < stop - n_high else high
             if first_deal:
                 return
             continue
