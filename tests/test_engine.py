@@ -43,7 +43,7 @@ def test_the_forced_shortcuts_are_taken(route, kernel, sample, monkeypatch):
     module = few_scores if route == "few" else rare_class
     real, calls = getattr(module, kernel), []
     monkeypatch.setattr(module, kernel, lambda *args: calls.append(1) or real(*args))
-    monkeypatch.setattr(ordering, "order", None)
+    monkeypatch.setattr(areas, "pairs_of", None)  # which the sorting route needs
     assert fr.roc_auc_score(*sample) == float(reference.auc(*sample))
     assert calls
 

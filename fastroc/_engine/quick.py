@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 
 from .._kernels.small import AUC_SPACE, CURVE_SPACE, SPARE, mark_ones, small_auc, small_curve_score
+from .._types import Array
 from . import ordering
-from .sample import NO_WEIGHTS
+from .sample import NO_WEIGHTS, Sample
 
 _BOOL, _FLOAT = np.dtype(bool), np.dtype(np.float64)
 _SCORES = frozenset(map(np.dtype, (np.float64, np.float32, np.int64)))
@@ -18,24 +19,41 @@ _areas: dict[Any, Callable[..., float]] = {}
 _curves: dict[Any, Callable[..., float]] = {}
 
 
-def quick_score(labels: Any, scores: Any, weights: Any, precision: bool) -> float:
-    """The AUC or average precision of unchecked input; negative unless it is small and clean."""
+def _as_kernels_take(labels: Any, scores: Any) -> tuple[Array, Array] | None:
+    """The positives and the scores of small arrays whose labels are all 0 or 1."""
     if type(labels) is not np.ndarray or type(scores) is not np.ndarray:
-        return -1.0
-    kind, label_kind, n = scores.dtype, labels.dtype, scores.size
-    if n > ordering.WHOLE_ROWS or kind not in _SCORES or label_kind not in _LABELS:
-        return -1.0
+        return None
+    label_kind, n = labels.dtype, scores.size
+    if n > ordering.WHOLE_ROWS or scores.dtype not in _SCORES or label_kind not in _LABELS:
+        return None
     if not labels.shape == scores.shape == (n,):
-        return -1.0
-    if not scores.flags.carray:
-        scores = scores.copy()
+        return None
     positive = labels if labels.flags.carray else labels.copy()
     if label_kind != _BOOL:
         labels, positive = positive, np.empty(n, _BOOL)
         if label_kind not in _markers:
             _markers[label_kind] = mark_ones.compiled_for(labels, positive)
         if not _markers[label_kind](labels, positive):
-            return -1.0
+            return None
+    return positive, scores if scores.flags.carray else scores.copy()
+
+
+def quick_sample(labels: Any, scores: Any) -> Sample | None:
+    """The sample of unchecked input, if it is small and clean and has both classes."""
+    if (found := _as_kernels_take(labels, scores)) is None:
+        return None
+    positive, scores = found
+    if not 0 < np.count_nonzero(positive) < len(positive) or np.count_nonzero(scores != scores):
+        return None
+    return Sample(positive, scores)
+
+
+def quick_score(labels: Any, scores: Any, weights: Any, precision: bool) -> float:
+    """The AUC or average precision of unchecked input; negative unless it is small and clean."""
+    if (found := _as_kernels_take(labels, scores)) is None:
+        return -1.0
+    positive, scores = found
+    kind, n = scores.dtype, len(scores)
     if weights is None and not precision:
         space = np.empty(AUC_SPACE * (n + SPARE), np.int64)
         if kind not in _areas:

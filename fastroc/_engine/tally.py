@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .._kernels import readings, sweep
+from .._kernels import readings, small, sweep
 from .._types import Array
 from . import ordering
 from .few_scores import count_few_scores
@@ -29,10 +29,18 @@ def from_cells(scores: Array, pos: Array, neg: Array) -> Tally:
     return Tally(padded, running_total(pos, float), running_total(neg, float))
 
 
+def _small_tally(sample: Sample) -> Tally:
+    scores, n = sample.scores_at(), len(sample)
+    levels, totals = np.zeros(n + 1, scores.dtype), np.zeros((2, n + 1))
+    space = np.empty(small.AUC_SPACE * (n + small.SPARE), np.int64)
+    size = small.small_tally(scores, sample.positive_at(), space, levels, totals)
+    return Tally(levels[:size], totals[0, :size], totals[1, :size])
+
+
 def survey_or_tally(sample: Sample) -> Tally | Array | None:
-    """The tally if it can be had without sorting, else the survey that the sort will want."""
+    """The tally if it can be had without an `Ordering`, else any survey that `order` will want."""
     if len(sample) <= ordering.WHOLE_ROWS:
-        return None
+        return _small_tally(sample) if sample.weights is None else None
     survey = ordering.survey(sample)
     if sample.weights is None and (few := count_few_scores(sample, survey)):
         keys, pos, neg = few

@@ -5,6 +5,7 @@ A library is consulted only if the caller has imported it.
 
 import sys
 from collections.abc import Mapping
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -34,8 +35,14 @@ class Column(NamedTuple):
 
 
 def _is(value: Any, library: str, *names: str) -> bool:
+    kind: Any = type(value)
+    return _is_kind(kind, library, names)
+
+
+@lru_cache(maxsize=1024)
+def _is_kind(kind: type, library: str, names: tuple[str, ...]) -> bool:
     module = sys.modules.get(library)
-    return module is not None and isinstance(value, tuple(getattr(module, n, ()) for n in names))
+    return module is not None and issubclass(kind, tuple(getattr(module, n, ()) for n in names))
 
 
 def _if_any(mask: Any) -> Array | None:
@@ -46,7 +53,8 @@ def holds_large_values(values: Array) -> bool:
     """Whether an integer among these might not survive in a float64."""
     if values.size == 0 or values.dtype.itemsize < 8:
         return False
-    return not (values.min() > -EXACT_INTEGERS and values.max() < EXACT_INTEGERS)
+    low, high = np.minimum.reduce(values, None), np.maximum.reduce(values, None)
+    return not (low > -EXACT_INTEGERS and high < EXACT_INTEGERS)
 
 
 def from_sequence(items: Any) -> Array:

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from .._engine import threads
+from .._engine.quick import quick_sample
 from .._engine.sample import Sample
 from .._types import Array, ArrayLike
 from . import labels as label_checks
@@ -16,6 +17,9 @@ from .columns import Column, as_column
 from .errors import RowError
 from .ids import number_ids
 from .values import as_scores, as_weights
+
+_DEFAULTS = {"nan_policy": "raise"}
+"""The options whose default is not None."""
 
 
 def _is_missing(item: Any) -> bool:
@@ -185,6 +189,9 @@ def read_pair(y_true: ArrayLike, y_score: ArrayLike, **how: Any) -> Rows:
 
 def read_sample(y_true: ArrayLike, y_score: ArrayLike, pos_label: Any, **how: Any) -> Sample:
     """A checked sample with both classes."""
+    plain = pos_label is None and all(value is _DEFAULTS.get(name) for name, value in how.items())
+    if plain and (quick := quick_sample(y_true, y_score)) is not None:
+        return quick
     rows = read_pair(y_true, y_score, **how)
     sample = rows.sample(rows.two_classes(pos_label))
     clusters = rows.clusters()

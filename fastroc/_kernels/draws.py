@@ -70,7 +70,7 @@ def _unlisted_outcome(word: Any, places: Any, mean: float, tail: float) -> Any:
     return outcome
 
 
-@helper
+@inlined
 def _draw_poisson(
     state: Any, mean: float, tail: float, cutoffs: In, outcomes: In, fours: Out
 ) -> Any:
@@ -86,7 +86,7 @@ def _draw_poisson(
     return state
 
 
-@helper
+@inlined
 def _top_up(state: Any, missing: int, ones: Out) -> Any:
     size = u64(len(ones))
     while missing:
@@ -99,7 +99,7 @@ def _top_up(state: Any, missing: int, ones: Out) -> Any:
     return state
 
 
-@helper
+@inlined
 def draw(draws: Draws, seed: Any, counts: Counts) -> None:
     """Fill `counts` with the resample of this seed."""
     if len(draws.jackknife):
@@ -120,7 +120,7 @@ def draw(draws: Draws, seed: Any, counts: Counts) -> None:
         state = _top_up(state, missing, counts.ones[start : start + size])
 
 
-@helper
+@inlined
 def _total(fours: In) -> Any:
     total = np.uint32(0)
     for i in range(len(fours)):

@@ -1,6 +1,6 @@
-"""Scores of one small, unchecked sample. Each kernel returns -1 for input that needs the checks.
+"""One small sample in one call. The scores are of unchecked input, and -1 if it needs the checks.
 
-Each carves its working space from one array, because allocations would cost as much as the work.
+Each kernel carves its working space from one array: allocations would cost as much as the work.
 """
 
 from collections.abc import Callable
@@ -13,6 +13,7 @@ from .readings import area, average_precision
 from .segments import tally_halves, wins_of_halves
 from .sort import Desk, sort_rows
 from .summaries import Slate
+from .sweep import list_words
 
 SPARE = 32
 AUC_SPACE, CURVE_SPACE = 4, 8
@@ -72,6 +73,17 @@ def small_curve_score(scores: In, positive: In, weights: In, precision: bool, sp
     if tp[-1] == 0 or fp[-1] == 0:
         return -1.0
     return average_precision(tp, fp) if precision else area(tp, fp)
+
+
+@kernel
+def small_tally(scores: In, positive: In, space: Out, levels: Out, totals: Out) -> Any:
+    """Write the scores, and tp and fp, after the origin's zeros. Returns the number of vertices."""
+    none, words = space[:0], space.view(_word_type(scores))[: len(scores)]
+    middle, tp, fp = _sort(scores, positive, none, none, none, space), totals[0], totals[1]
+    split, size = tally_halves(words, tp[:0], middle, Slate(tp, fp, tp, fp))
+    list_words(words[:middle], True, levels[1 : split + 1])
+    list_words(words[middle:], False, levels[split + 1 : size + 1])
+    return size + 1
 
 
 @kernel

@@ -126,22 +126,27 @@ def tally_parts(parts: Parts, first: int, last: int, above: In, tp: Out, fp: Out
         tally_words(words, weights, above[part, 0], above[part, 1], tp[slot:], fp[slot:])
 
 
+@helper
+def list_words(words: In, below_zero: bool, scores: Out) -> None:
+    """Fill `scores`, which has just room for them, with the distinct scores of the words."""
+    if len(scores) == len(words):
+        for i in range(len(words)):
+            scores[i] = score_of(key_in(words[i], below_zero, words), scores)
+        return
+    slot, previous = u64(0), words[0]
+    for word in words:
+        slot += differ(word, previous)
+        scores[slot] = score_of(key_in(word, below_zero, words), scores)
+        previous = word
+
+
 @kernel
 def list_scores(parts: Parts, first: int, last: int, below_zero: In, scores: Out) -> None:
     """The score of each vertex in a run of parts."""
     for part in range(first, last):
         words = parts.words[parts.bounds[part] : parts.bounds[part + 1]]
         found = scores[parts.vertices_above[part] + 1 : parts.vertices_above[part + 1] + 1]
-        sign = below_zero[part]
-        if len(found) == len(words):
-            for i in range(len(words)):
-                found[i] = score_of(key_in(words[i], sign, words), scores)
-        else:
-            slot, previous = u64(0), words[0]
-            for word in words:
-                slot += differ(word, previous)
-                found[slot] = score_of(key_in(word, sign, words), scores)
-                previous = word
+        list_words(words, below_zero[part], found)
 
 
 @helper
