@@ -57,12 +57,13 @@ def test_large_resamples_have_the_right_counts(resampling):
 
 
 @pytest.mark.parametrize("mean", [0.0, 0.5, 1 - 2**-9, 1.0])
-def test_the_alias_table_holds_the_poisson_law(mean):
-    cutoffs, outcomes = schemes.alias_table(mean)
-    chances = Counter()
+def test_the_tables_hold_the_poisson_law(mean):
+    direct, cutoffs, outcomes = schemes.poisson_tables(mean)
+    chances = Counter({outcome: count / 4096 for outcome, count in Counter(direct).items()})
+    each_cell = chances.pop(0xFFFFFFFF) / 1024
     for cutoff, (first, second) in zip(cutoffs / 2.0**64, outcomes.reshape(-1, 2), strict=True):
-        chances[first] += cutoff / 1024
-        chances[second] += (1 - cutoff) / 1024
+        chances[first] += cutoff * each_cell
+        chances[second] += (1 - cutoff) * each_cell
     assert chances.pop(0xFFFFFFFF, 0) == close(stats.poisson.sf(10, 4 * mean), 1e-13)
     counts = np.array(list(chances), np.uint32).view(np.uint8).reshape(-1, 4)
     assert list(chances.values()) == close(stats.poisson.pmf(counts, mean).prod(axis=1), 1e-13)

@@ -7,7 +7,14 @@ from functools import cache, lru_cache
 
 import numpy as np
 
-from .._kernels.draws import LARGEST_LISTED_SUM, LARGEST_SUM, TABLE_BITS, UNLISTED, Draws
+from .._kernels.draws import (
+    DIRECT_BITS,
+    LARGEST_LISTED_SUM,
+    LARGEST_SUM,
+    TABLE_BITS,
+    UNLISTED,
+    Draws,
+)
 from .._types import Array
 
 MOST_UNITS = 2**31 - 2**20
@@ -22,13 +29,22 @@ def _listed_counts() -> Array:
 
 
 @cache
-def alias_table(mean: float) -> tuple[Array, Array]:
-    """Walker's table for four Poisson counts: a cutoff and two outcomes in each cell."""
-    size, counts = 1 << TABLE_BITS, _listed_counts()
+def poisson_tables(mean: float) -> tuple[Array, Array, Array]:
+    """The direct table for four Poisson counts, and the alias table for what it leaves."""
+    size, counts = 1 << DIRECT_BITS, _listed_counts()
     single = [math.exp(-mean) * mean**k / math.factorial(k) for k in range(LARGEST_LISTED_SUM + 1)]
-    listed = np.array(single)[counts].prod(axis=1).tolist()
-    chances = [*listed, max(1 - math.fsum(listed), 0.0)]
-    outcomes = [*counts.view(np.uint32).ravel().tolist(), UNLISTED]
+    listed, outcomes = np.array(single)[counts].prod(axis=1), counts.view(np.uint32).ravel()
+    filled = (listed * (size - 1)).astype(int)
+    left = size - int(filled.sum())
+    direct = np.append(outcomes.repeat(filled), np.full(left, UNLISTED, np.uint32))
+    rest = ((listed * size - filled) / left).tolist()
+    chances = [*rest, max(1 - math.fsum(rest), 0.0)]
+    return direct, *_alias_table(chances, [*outcomes.tolist(), UNLISTED])
+
+
+def _alias_table(chances: list[float], outcomes: list[int]) -> tuple[Array, Array]:
+    """Walker's table: a cutoff and two outcomes in each cell."""
+    size = 1 << TABLE_BITS
     room = [chance * size for chance in chances] + [0.0] * (size - len(chances))
     outcomes += [0] * (size - len(outcomes))
     cells = [[outcome, outcome] for outcome in outcomes]
@@ -56,9 +72,9 @@ def _short_mean(size: int) -> float:
 
 
 @lru_cache(maxsize=32)
-def _tables(means: tuple[float, ...]) -> tuple[Array, Array, Array, Array]:
-    cutoffs, outcomes = map(np.array, zip(*map(alias_table, means), strict=True))
-    return np.array(means), np.array([_tail(mean) for mean in means]), cutoffs, outcomes
+def _tables(means: tuple[float, ...]) -> tuple[Array, Array, Array, Array, Array]:
+    direct, cutoffs, outcomes = map(np.array, zip(*map(poisson_tables, means), strict=True))
+    return np.array(means), np.array([_tail(mean) for mean in means]), direct, cutoffs, outcomes
 
 
 def scheme(sizes: tuple[int, int], resampling: str) -> tuple[Draws, int]:

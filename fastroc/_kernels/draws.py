@@ -2,7 +2,10 @@
 
 Independent Poisson counts, given their total, are multinomial. So counts with a mean a little
 under 1, drawn again if they exceed the stratum's size and else topped up to it with uniform draws,
-are exactly a bootstrap resample. One random word gives four counts, through an alias table.
+are exactly a bootstrap resample.
+
+Twelve random bits give four counts, from a table in which each outcome has as many cells as its
+chance can fill. The cells left over lead to an alias table, which has the rest of every chance.
 """
 
 from typing import Any, NamedTuple
@@ -12,7 +15,8 @@ import numpy as np
 from .intrinsics import wide_product
 from .jit import In, Out, helper, i64, inlined, u64
 
-TABLE_BITS = 10
+DIRECT_BITS, TABLE_BITS = 12, 10
+BLOCK_FOURS = 1000
 LARGEST_LISTED_SUM = 10
 """The table lists the 1001 ways for four counts to add up to at most this."""
 LARGEST_SUM = 47
@@ -27,8 +31,9 @@ class Draws(NamedTuple):
     sizes: In
     means: In
     tails: In  # the chance of any unlisted sum, over that of the least one
+    direct: In  # (strata, cells): four counts, a byte each, or UNLISTED for the alias table
     cutoffs: In  # (strata, table size): a word under its cell's cutoff takes the first outcome
-    outcomes: In  # (strata, twice the table size): four counts, a byte each
+    outcomes: In  # (strata, twice the table size)
     fixed_sizes: bool
     jackknife: In  # if not empty, each unit's group; a "seed" is then the group to leave out
 
@@ -39,11 +44,14 @@ class Counts(NamedTuple):
     ones: Out
     fours: Out
     eights: Out
+    waiting: Out  # the fours of a block that need the alias table
 
 
 def counts_buffer(n_units: int) -> Counts:
     eights = np.zeros(n_units // 8 + 1, np.uint64)
-    return Counts(eights.view(np.uint8), eights.view(np.uint32), eights)
+    return Counts(
+        eights.view(np.uint8), eights.view(np.uint32), eights, np.empty(BLOCK_FOURS, np.uint32)
+    )
 
 
 @inlined
@@ -71,18 +79,37 @@ def _unlisted_outcome(word: Any, places: Any, mean: float, tail: float) -> Any:
 
 
 @inlined
-def _draw_poisson(
-    state: Any, mean: float, tail: float, cutoffs: In, outcomes: In, fours: Out
-) -> Any:
-    for i in range(len(fours)):
+def _draw_directly(bits: Any, direct: In, i: Any, fours: Out, waiting: Out, count: Any) -> Any:
+    outcome = direct[bits & u64((1 << DIRECT_BITS) - 1)]
+    fours[i], waiting[count] = outcome, i
+    return count + (u64(outcome) >> u64(31))
+
+
+@inlined
+def _draw_poisson(state: Any, draws: Draws, stratum: int, fours: Out, waiting: Out) -> Any:
+    direct, cutoffs, outcomes = (
+        draws.direct[stratum],
+        draws.cutoffs[stratum],
+        draws.outcomes[stratum],
+    )
+    count, whole = u64(0), u64(len(fours) // 5)
+    for group in range(whole):
+        state, word = _next_word(state)
+        for part in range(u64(5)):
+            bits, i = word >> u64(DIRECT_BITS) * part, u64(5) * group + part
+            count = _draw_directly(bits, direct, i, fours, waiting, count)
+    for i in range(u64(5) * whole, u64(len(fours))):
+        state, word = _next_word(state)
+        count = _draw_directly(word, direct, i, fours, waiting, count)
+    for j in range(count):
         state, word = _next_word(state)
         cell = word & u64((1 << TABLE_BITS) - 1)
         outcome = u64(outcomes[cell + cell + u64(word >= cutoffs[cell])])
         if outcome == u64(UNLISTED):
             state, word = _next_word(state)
             state, places = _next_word(state)
-            outcome = _unlisted_outcome(word, places, mean, tail)
-        fours[i] = outcome
+            outcome = _unlisted_outcome(word, places, draws.means[stratum], draws.tails[stratum])
+        fours[waiting[j]] = outcome
     return state
 
 
@@ -108,12 +135,13 @@ def draw(draws: Draws, seed: Any, counts: Counts) -> None:
         return
     state = u64(seed)
     for stratum in range(len(draws.sizes)):
-        start, size, mean = draws.starts[stratum], draws.sizes[stratum], draws.means[stratum]
+        start, size = draws.starts[stratum], draws.sizes[stratum]
         fours = counts.fours[start // 4 : (start + size + 3) // 4]
-        cutoffs, outcomes = draws.cutoffs[stratum], draws.outcomes[stratum]
         missing = -1
         while missing < 0:
-            state = _draw_poisson(state, mean, draws.tails[stratum], cutoffs, outcomes, fours)
+            for first in range(0, len(fours), BLOCK_FOURS):
+                block = fours[first : first + BLOCK_FOURS]
+                state = _draw_poisson(state, draws, stratum, block, counts.waiting)
             if size % 4:
                 fours[-1] &= (1 << 8 * (size % 4)) - 1
             missing = size - _total(fours) if draws.fixed_sizes else 0

@@ -36,11 +36,13 @@ def clock_buffer(n_units: int) -> Clock:
 
 @helper
 def _wind(counts: Counts, clock: Clock) -> None:
-    total = u64(0)
-    for i in range(len(counts.eights)):
-        running = counts.eights[i] * u64(0x0101010101010101)
-        clock.before[i], clock.within.eights[i] = total, running << u64(8)
-        total += running >> u64(56)
+    eights, before, within = counts.eights, clock.before, clock.within.eights
+    for i in range(len(eights)):
+        running = eights[i] * u64(0x0101010101010101)
+        before[i], within[i] = running >> u64(56), running << u64(8)
+    total = np.uint32(0)
+    for i in range(len(eights)):
+        before[i], total = total, np.uint32(total + before[i])
 
 
 @inlined
