@@ -12,6 +12,7 @@ import scors
 from matplotlib.figure import Figure
 from scipy import special
 from sklearn import metrics
+from sklearn.linear_model import LogisticRegression
 
 import fastroc as fr
 
@@ -196,7 +197,7 @@ def shapes():
 
 
 def containers():
-    for n in (100, 10**4, M):
+    for n in (100, 10**4, M, 10 * M):
         for name, convert in data.CONTAINERS.items():
 
             def make(n=n, convert=convert):
@@ -277,6 +278,47 @@ def _numpy_counts(d):
     return np.trapezoid(np.append(0, tp), np.append(0, fp)) / tp[-1] / fp[-1]
 
 
+def _looped_bootstrap(statistic):
+    """50 resamples, the usual way."""
+
+    def call(d):
+        rng = np.random.default_rng(0)
+        picks = (rng.integers(0, len(d.y), len(d.y)) for _ in range(50))
+        return np.quantile([statistic(d.y[i], d.s[i]) for i in picks], [0.025, 0.975], axis=0)
+
+    return on(call)
+
+
+def resampled_calls():
+    def few(d):
+        return fr.bootstrap(d.y, d.s, n_resamples=50, rng=0)
+
+    def rates(y, s):
+        return np.interp(np.linspace(0, 1, 101), *metrics.roc_curve(y, s)[:2])
+
+    def compared(d):
+        return fr.compare(d.y, {"a": d.s, "b": d.other}, method="bootstrap", n_resamples=50)
+
+    areas = {"scors, looped": _looped_bootstrap(scors.roc_auc)}
+    calls = {
+        "band": (lambda d: few(d).band(), {"scikit-learn, looped": _looped_bootstrap(rates)}),
+        "apply": (lambda d: few(d).apply(lambda curve: curve.auc), areas),
+        "compare": (compared, areas),
+    }
+    for n in (100, 10**4, M):
+        for name, (ours, others) in calls.items():
+            yield Case(
+                "calls", f"{name}, 50 resamples, {count(n)}", rows(n), on(ours), others, 1, None
+            )
+    yield Case("calls", "sample_size", tuple, on(lambda _: fr.sample_size(0.8, 0.85)), {})
+    yield Case("calls", "power", tuple, on(lambda _: fr.power(0.8, n_pos=20, n_neg=30)), {})
+
+
+def _fitted(d):
+    x = np.column_stack([d.s, d.other])
+    return LogisticRegression().fit(x[:1000], d.y[:1000]), x, d.y
+
+
 def every_call():
     def drop_in(name):
         return tuple(on(lambda d, m=m: getattr(m, name)(d.y, d.s)) for m in (fr, metrics))
@@ -318,6 +360,8 @@ def every_call():
         yield case("cv_auc", ours, {"scors, with no interval": on(_scors_folds)})
         ours = on(lambda d: _accumulate(d, None, max(len(d.y) // 10, 100)))
         yield case("Accumulator", ours, {"scikit-learn": peers.AUC["scikit-learn"]})
+        ours, theirs = on(lambda d: fr.auc_columns(*d)), {"scors, looped": peers.scors_columns}
+        yield case("auc_columns", ours, theirs)._replace(make=partial(data.columns, n, 3, "C"))
         if n > M:  # the peers take minutes
             continue
         ours = on(lambda d: ends(fr.auc_ci(d.y, d.s, method="delong")))
@@ -327,9 +371,15 @@ def every_call():
         yield case("compare", PAIRED, peers.PAIRED_TEST, 1e-4)
         ours = on(lambda d: fr.compare_unpaired((d.y, d.s), (d.y, d.other)))
         yield case("compare_unpaired", ours, peers.PAIRED_TEST, None)
+        ours, theirs = (
+            lambda d, f=f: partial(f, *_fitted(d))
+            for f in (fr.integrations.scorer, metrics.get_scorer("roc_auc"))
+        )
+        yield case("scorer", ours, {"scikit-learn": theirs})
         theirs = {"scikit-learn": on(lambda d: metrics.roc_auc_score(*d, multi_class="ovr"))}
         ours = on(lambda d: fr.multiclass_auc(*d).estimate)
         yield case("multiclass_auc", ours, theirs)._replace(make=partial(data.classes, n, 4))
 
 
-CASES = [*core(), *inference(), *many(), *shapes(), *containers(), *readings(), *every_call()]
+CASES = [*core(), *inference(), *many(), *shapes(), *containers(), *readings()]
+CASES += [*every_call(), *resampled_calls()]

@@ -77,7 +77,7 @@ def pandas_and_scikit_learn(path):
 
 
 def commands():
-    for n, name, target in ((100, "100", 1), (M, "1e6", 1), (10 * M, "1e7", 5)):
+    for n, name, target in ((100, "100", 1), (10**4, "1e4", 1), (M, "1e6", 1), (10 * M, "1e7", 5)):
         for kind in ("csv", "parquet"):
             others = {"pandas and scikit-learn": on(pandas_and_scikit_learn)}
             make = cache(partial(score_file, n, kind))
@@ -86,9 +86,9 @@ def commands():
             )
 
 
-def on_dask(d):
+def on_dask(d, name="roc_auc_score"):
     y, s = (da.from_array(column, chunks=5 * M) for column in (d.y, d.s))
-    return partial(fr.dask.roc_auc_score, y, s)
+    return partial(getattr(fr.dask, name), y, s)
 
 
 def batches(d):
@@ -162,6 +162,14 @@ def beyond_memory():
         1 / 3,
         0,
     )
+    in_memory = {
+        "auc_ci": lambda d: fr.auc_ci(d.y, d.s),
+        "roc": lambda d: fr.roc(d.y, d.s),
+        "bootstrap_auc": lambda d: fr.bootstrap(d.y, d.s, resampling="poisson").auc(),
+    }
+    for name, call in in_memory.items():
+        ours, own = partial(on_dask, name=name), {"our in-memory call": on(call)}
+        yield case(f"Dask {name}, 1e7 rows", rows(10 * M, extras=False), ours, own, None, None)
     yield case(
         "Dask, 3e8 rows from Parquet in 2 GB",
         parquet_shards,

@@ -124,7 +124,7 @@ def auc_by(
     has_both = ~np.isnan(table[:, AUC])
     scored, clusters = np.flatnonzero(has_both), rows.clusters()
     if clusters is None or len(scored) == 0:
-        spread = variance.spread_of(table[scored])
+        spread = variance.spread_of(table.take(scored, 0))
     else:
         kept = np.flatnonzero(has_both[codes])
         renumbered = (np.cumsum(has_both) - 1)[codes[kept]]
@@ -132,8 +132,9 @@ def auc_by(
         spread = variance.group_spreads(clustered, renumbered, len(scored))
     order = order[(table[:, N_POS] + table[:, N_NEG] > 0)[order]]
     ends = np.full((3, len(ids)), np.nan)
-    ends[:, scored] = auc_ends(spread, method, confidence)
-    auc, n_pos, n_neg, pos, neg = (table[order, column] for column in (AUC, N_POS, N_NEG, POS, NEG))
-    low, high, error = ends[:, order]
+    for row, values in zip(ends, auc_ends(spread, method, confidence), strict=True):
+        row[scored] = values
+    auc, n_pos, n_neg, pos, neg = table.T[[AUC, N_POS, N_NEG, POS, NEG]].take(order, 1)
+    low, high, error = ends.take(order, 1)
     counts = n_pos.astype(np.int64), n_neg.astype(np.int64), len(order) - len(scored)
     return GroupAUCs(ids[order], auc, low, high, error, *counts, confidence.level, method, pos, neg)

@@ -49,7 +49,7 @@ def tally_of(runs: Sequence[Cells]) -> tally.Tally:
 
 def sample_of_counts(scores: Array, pos: Array, neg: Array) -> Sample:
     """A row for each weight above zero, for scores in any order."""
-    has_pos, has_neg = np.flatnonzero(pos), np.flatnonzero(neg)
-    positive = np.arange(len(has_pos) + len(has_neg)) < len(has_pos)
-    weights = np.concatenate([pos[has_pos], neg[has_neg]])
-    return Sample(positive, scores[np.concatenate([has_pos, has_neg])], True, weights)
+    has_pos, has_neg = np.flatnonzero(pos > 0), np.flatnonzero(neg > 0)
+    positive = np.repeat([True, False], [len(has_pos), len(has_neg)])
+    weights = np.concatenate([pos.take(has_pos), neg.take(has_neg)])
+    return Sample(positive, scores.take(np.concatenate([has_pos, has_neg])), True, weights)

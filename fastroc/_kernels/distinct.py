@@ -43,19 +43,14 @@ def count_distinct(scores: In, positive: In, space: Out, keys: Out, counts: Out)
     return True
 
 
-@kernel
-def number_rows(rows: In, table: Out, firsts: Out, seen: Out, codes: Out) -> int:
-    """Number the distinct rows of a matrix as they first appear, and note where they do.
-
-    `table` has 2**k zeros, and `seen` gets the rows.
-    Returns how many there are, or -1 if `firsts` cannot hold them.
-    """
+@inlined
+def _number(rows: In, width: int, table: Out, firsts: Out, seen: Out, codes: Out) -> int:
     mask = u64(len(table) - 1)
     shift = u64(64 - bit_length(mask))
     found = 0
     for i in range(len(rows)):
         digest = u64(0)
-        for j in range(rows.shape[1]):
+        for j in range(width):
             digest = _mix(digest + u64(rows[i, j]))
         slot = digest >> shift
         while True:
@@ -63,19 +58,31 @@ def number_rows(rows: In, table: Out, firsts: Out, seen: Out, codes: Out) -> int
                 if found == len(firsts):
                     return -1
                 firsts[found] = i
-                for j in range(rows.shape[1]):
+                for j in range(width):
                     seen[found, j] = rows[i, j]
                 found += 1
                 table[slot] = found
             code = u64(i64(table[slot]) - 1)
             unlike = u64(0)
-            for j in range(rows.shape[1]):
+            for j in range(width):
                 unlike |= u64(seen[code, j] ^ rows[i, j])
             if not unlike:
                 break
             slot = (slot + u64(1)) & mask
         codes[i] = code
     return found
+
+
+@kernel
+def number_rows(rows: In, table: Out, firsts: Out, seen: Out, codes: Out) -> int:
+    """Number the distinct rows of a matrix as they first appear, and note where they do.
+
+    `table` has 2**k zeros, and `seen` gets the rows.
+    Returns how many there are, or -1 if `firsts` cannot hold them.
+    """
+    if rows.shape[1] == 1:  # a known width has no inner loops
+        return _number(rows, 1, table, firsts, seen, codes)
+    return _number(rows, rows.shape[1], table, firsts, seen, codes)
 
 
 @kernel

@@ -1,11 +1,11 @@
 """Many small samples in one call: rows are grouped into segments, and each is sorted and read."""
 
 from .intrinsics import fetch_to_write
-from .jit import In, Out, helper, kernel, pasted, u64
+from .jit import In, Out, helper, i64, inlined, kernel, pasted, u64
 from .readings import AREA, Reading, area, read
 from .sort import Desk, sort_rows
 from .summaries import AUC, N_NEG, N_POS, NEG, POS, Slate, add_moments, square_shares
-from .sweep import count_wins, rank_words, tally_words, weigh_ranks
+from .sweep import count_wins, is_negative, rank_words, tally_words, weigh_ranks
 
 
 @pasted
@@ -27,7 +27,15 @@ def tally_halves(words: In, weights: In, middle: int, space: Slate) -> tuple[int
     )
 
 
-@helper
+@inlined
+def _count_positives(words: In) -> int:
+    count = len(words)
+    for i in range(len(words)):
+        count -= is_negative(words[i])
+    return count
+
+
+@inlined
 def _read_segment(
     words: In, weights: In, middle: int, reading: Reading, moments: bool, space: Slate, row: Out
 ) -> None:
@@ -63,13 +71,14 @@ def summarise_segments(
         words, weights = sorted_words[: stop - start], sorted_weights[: stop - start]
         inputs = scores[start:stop], positive[start:stop], loads[start:stop]
         middle = sort_rows(inputs[0], inputs[1], inputs[2], words, weights.view(loads.dtype), desk)
-        twice_wins, n_pos = wins_of_halves(words, middle)
-        row[N_POS], row[N_NEG] = n_pos, len(words) - n_pos
         if moments or len(weights) or reading.kind != AREA:
             _read_segment(words, weights, middle, reading, moments, space, row)
+            n_pos = _count_positives(words) if len(weights) else i64(row[POS])
         else:
-            row[POS], row[NEG] = row[N_POS], row[N_NEG]
+            twice_wins, n_pos = wins_of_halves(words, middle)
+            row[POS], row[NEG] = n_pos, len(words) - n_pos
             row[AUC] = twice_wins / max(2 * row[POS] * row[NEG], 1.0)
+        row[N_POS], row[N_NEG] = n_pos, len(words) - n_pos
 
 
 @kernel
