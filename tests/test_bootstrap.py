@@ -125,6 +125,19 @@ def test_resampled_aucs_and_out_of_bag_rates_match_the_twin(rng, weighted):
         )
 
 
+@pytest.mark.parametrize("clustered", [False, True])
+def test_resamples_longer_than_the_kernels_blocks(rng, clustered):
+    n = 9001
+    y, w = np.arange(n) % 2 == 0, rng.random(n)
+    s, how = rng.normal(size=n) + y, {"cluster": np.arange(n) if clustered else None}
+    counts = drawn_counts(y, s, n_resamples=60, **how)
+    assert set(counts[:, y].sum(axis=1)) == {4501}
+    assert counts.mean(axis=0).min() > 0.4
+    assert np.var(counts) == close(1, 0.02)
+    found = fr.bootstrap(y, s, n_resamples=60, rng=0, sample_weight=w, **how).auc().distribution
+    assert found == close([fr.roc_auc_score(y, s, sample_weight=w * own) for own in counts])
+
+
 def test_whole_clusters_are_drawn():
     counts = drawn_counts(
         np.arange(30) % 3 == 0, np.arange(30), n_resamples=200, cluster=np.arange(30) // 3

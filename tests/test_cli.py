@@ -12,7 +12,7 @@ from pyarrow import csv
 from strategies import close, strict_json
 
 import fastroc as fr
-from fastroc.cli import main
+from fastroc.cli import fields, main
 
 EXAMPLE = Path(__file__).parents[1] / "docs" / "breast_cancer.csv"
 MODELS = ["--label", "malignant", "--score", "logistic", "--score", "tree"]
@@ -112,6 +112,15 @@ def test_long_numbers_are_not_rounded(run):
         pa.table({"y": [False, True], "a": [Decimal(1), 1 + Decimal(10) ** -20]}), "exact.parquet"
     )
     assert run("exact.parquet", *PLAIN, "--json")["models"]["a"]["auc"] == 1
+
+
+@pytest.mark.parametrize("last", ["0.5", '"0,5"'])
+def test_many_batches_even_if_the_last_forces_a_second_reading(run, rng, monkeypatch, last):
+    monkeypatch.setattr(fields, "BATCH_ROWS", 2048)
+    y, s = rng.integers(0, 2, 300_000), rng.integers(0, 1000, 300_000)
+    content = "y,a\n" + "".join(f"{a},{b}\n" for a, b in zip(y, s, strict=True)) + f"1,{last}\n"
+    found = run(saved(content), *PLAIN, "--json")["models"]["a"]["auc"]
+    assert found == fr.roc_auc_score(np.append(y, 1), np.append(s, 0.5))
 
 
 def test_several_files_and_standard_input(run, monkeypatch):

@@ -9,7 +9,7 @@ from scipy import special, stats
 from strategies import close, samples
 
 import fastroc as fr
-from fastroc._engine import areas, few_scores, numbering, ordering, rare_class
+from fastroc._engine import areas, few_scores, numbering, ordering, placements, rare_class
 from fastroc._engine.sample import Sample
 
 
@@ -77,6 +77,29 @@ def test_large_samples_match_ranks(rng, shape, dtype, n, share):
         fr.roc_auc_score(y, s, workers=1),
         fr.roc(y, s, workers=5).auc,
     } == {expected}
+
+
+@pytest.mark.parametrize("shape", ["logits", "half zeros", "rounded"])
+@pytest.mark.parametrize("dtype", ["float64", "float32"])
+@pytest.mark.parametrize("weighted", [False, True])
+def test_large_samples_get_each_rows_influence(rng, shape, dtype, weighted):
+    n = 300_000
+    y, slots = rng.random(n) < 0.3, rng.permutation(n)
+    s = SHAPES[shape](rng.normal(size=n) + y).astype(dtype)
+    w = rng.random(n) + 0.1 if weighted else np.ones(n)
+    shares, cells = w / np.where(y, w[y].sum(), w[~y].sum()), np.unique(s, return_inverse=True)[1]
+    pos, neg = (np.bincount(cells, shares * side) for side in (y, ~y))
+    placement = np.where(y, (neg.cumsum() - neg / 2)[cells], 1 - (pos.cumsum() - pos / 2)[cells])
+    auc, by_slot = (shares * placement)[y].sum(), w[slots.argsort()][: n * weighted]
+    one, three = np.empty((2, n))
+    placed = placements.place(Sample(y, s, workers=1), slots, by_slot, one, outlined=True)
+    placements.place(Sample(y, s, workers=3), slots, by_slot, three)
+    assert np.array_equal(one, three)
+    assert np.abs(one[slots] / shares - (placement - auc)).max() < 1e-10
+    assert placed.auc == close(auc, 1e-10)
+    scores, tp, fp = placed.outline
+    assert np.trapezoid(tp, fp) / tp[-1] / fp[-1] == close(auc, 1e-5)
+    assert tp[len(tp) // 2] == close(w[y & (s >= scores[len(tp) // 2])].sum(), 1e-6)
 
 
 @pytest.mark.parametrize("n", [5000, 100_000])
