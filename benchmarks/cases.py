@@ -181,6 +181,9 @@ def shapes():
             yield Case(
                 "cliffs", name, make, AUC, {"our time on random scores": on_random}, 1 / 2, None
             )
+    for shape in ("saturated", "model outputs"):
+        make = rows(M, shape, positives=0.01)
+        yield Case("shapes", f"AUC, 1e6, {shape}, 1% positives", make, AUC, peers.FAST_AUC, 1)
     yield Case("shapes", "AUC, 1e6, 10 positives", rows(M, positives=8e-6), AUC, peers.FAST_AUC, 1)
     for n in (10 * M, 100 * M):
 

@@ -35,7 +35,7 @@ ROUTES = {
     "whole": [],
     "parts": [*_SPLIT, _NEVER_FEW, _NEVER_RARE],
     "few": [*_SPLIT, (few_scores, "_likely_distinct", lambda keys: 0)],
-    "rare": [*_SPLIT, _NEVER_FEW, (rare_class, "RARE_SHARE", 1)],
+    "rare": [*_SPLIT, _NEVER_FEW, (rare_class, "RARE_SHARE", 1), (rare_class, "LONGEST_STEP", 999)],
 }
 
 

@@ -125,7 +125,9 @@ def _grid_for(edges: Array, spare_bits: int) -> kernels.Grid:
 
 def _index(edges: Array, grid: kernels.Grid) -> kernels.Ranges:
     first_edge = np.zeros(((grid.high - grid.low) >> grid.shift) + 2, np.uint32)
-    return kernels.Ranges(edges, grid, first_edge, kernels.index_edges(edges, grid, first_edge))
+    most = kernels.index_edges(edges, grid, first_edge)
+    padded = np.concatenate([edges, np.full(2 * most, LARGEST_KEY)])
+    return kernels.Ranges(edges, padded, grid, first_edge, 1 << most.bit_length() >> 1)
 
 
 def index_ranges(edges: Array, spare_bits: int = 5) -> kernels.Ranges:
@@ -139,7 +141,7 @@ def _index_loosely(edges: Array) -> kernels.Ranges:
     A cell then names its part, with no search.
     """
     ranges = index_ranges(edges)
-    if ranges.most_inside != 1 or single_key_parts(edges).any():
+    if ranges.first_step != 1 or single_key_parts(edges).any():
         return ranges
     moved = edges.copy()
     kernels.snap_edges(ranges.grid, moved)

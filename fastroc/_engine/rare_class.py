@@ -9,12 +9,14 @@ from .ordering import LARGEST_KEY, index_ranges, keys_of, scattered_rows
 from .sample import Sample
 from .tally import tally
 
-RARE_SHARE = 0.04
-MOST_RARE_ROWS = 120_000
+RARE_SHARE = 0.02
+MOST_RARE_ROWS = 16_000
+LONGEST_STEP = 16
+"""Beyond these limits, or where the rare scores crowd so that searches are longer, sorting wins."""
 
 
 def count_rare_class(sample: Sample) -> tuple[int, int, int] | None:
-    """Twice U and the class sizes of an unweighted sample; None if neither class is rare."""
+    """Twice U and the class sizes of an unweighted sample; None if sorting would be quicker."""
     n = len(sample)
     seen = sample.positive_at(scattered_rows(n, 1024))
     share = np.count_nonzero(seen) / len(seen)
@@ -37,6 +39,9 @@ def count_rare_class(sample: Sample) -> tuple[int, int, int] | None:
     edges, totals = keys_of(levels[1:]).repeat(2), totals.astype(np.uint32).repeat(2)
     edges[1::2] += 1
     ranges = index_ranges(edges[: -1 if edges[-2] == LARGEST_KEY else None], spare_bits=3)
+    if ranges.first_step > LONGEST_STEP:
+        return None
+    ranges = ranges._replace(sparse=True)
     twice_above = totals[:-1] + totals[1:]
 
     def count(rows: slice) -> int:

@@ -33,9 +33,11 @@ class Ranges(NamedTuple):
     """Part p holds the keys from edges[p - 1] up to, but not including, edges[p]."""
 
     edges: In
+    padded: In  # the edges and then the largest key, so that a search may overshoot
     grid: Grid
     first_edge: In  # for each cell, the number of edges at or before its first key
-    most_inside: int  # the most edges that lie inside one cell
+    first_step: int  # where a binary search among the edges of one cell starts
+    sparse: bool = False  # most scores lie in cells with no edge, so only the others are searched
 
 
 @inlined
@@ -79,36 +81,38 @@ def block_space() -> Out:
     return np.empty(2 * BLOCK, np.int64)
 
 
+@inlined
+def _advance(part: Any, step: Any, key: int, edges: In) -> Any:
+    return u64(part) + (step & -u64(key >= edges[u64(part) + step - u64(1)]))
+
+
 @helper
 def locate(scores: In, ranges: Ranges, keys: Out, parts: Out) -> None:
     """The key and the part of each score. Short loops let many lookups be in flight at once."""
-    n, edges, grid, first_edge = len(scores), ranges.edges, ranges.grid, ranges.first_edge
+    n, edges, grid, first_edge = len(scores), ranges.padded, ranges.grid, ranges.first_edge
     for i in range(n):
         keys[i] = key_of(scores[i])
         parts[i] = _cell(keys[i], grid)
-    if ranges.most_inside == 0:
+    unsure, count = keys[BLOCK:], u64(0)
+    if ranges.sparse:
+        for i in range(n):
+            cell = u64(parts[i])
+            first, last = first_edge[cell], first_edge[cell + u64(1)]
+            parts[i], unsure[count] = first, i
+            count += u64(first != last)
+    else:
         for i in range(n):
             parts[i] = first_edge[parts[i]]
-        return
-    # A binary search, of only those rows whose part is not yet known. `unsure` has each one's last
-    # possible part beside its number.
-    unsure, count = keys[BLOCK:], u64(0)
-    for i in range(n):
-        cell = u64(parts[i])
-        first, last = first_edge[cell], first_edge[cell + u64(1)]
-        parts[i], unsure[count] = first, i64(last) << 32 | i
-        count += u64(first != last)
-    while count:
-        searched, count = count, u64(0)
-        for j in range(searched):
-            row, last = u64(unsure[j] & 0xFFFFFFFF), unsure[j] >> 32
-            first = i64(parts[row])
-            middle = (first + last) >> 1
-            beyond = -i64(keys[row] >= edges[u64(middle)])
-            first += (middle + 1 - first) & beyond
-            last = middle + ((last - middle) & beyond)
-            parts[row], unsure[count] = first, last << 32 | i64(row)
-            count += u64(first != last)
+    step = u64(ranges.first_step)
+    while step:
+        for i in range(0 if ranges.sparse else n):
+            parts[i] = _advance(parts[i], step, keys[i], edges)
+        for j in range(count):
+            row = u64(unsure[j])
+            parts[row] = _advance(parts[row], step, keys[row], edges)
+        step >>= u64(1)
+    for i in range(n if ranges.first_step else 0):
+        parts[i] = min(parts[i], u64(len(ranges.edges)))
 
 
 @kernel
