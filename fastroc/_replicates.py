@@ -10,7 +10,7 @@ import numpy as np
 from . import _bootstrap_intervals as intervals
 from ._engine import ordering, schemes, variance
 from ._engine.resampler import Resampler, Units, shared_units
-from ._engine.sample import Sample
+from ._engine.sample import Sample, weights_at
 from ._engine.variance import Design, Spread
 from ._kernels.readings import AREA
 from ._kernels.resamples import VALUE, influence_powers
@@ -198,7 +198,7 @@ def replicate_shared(
 ) -> Replicates:
     """Resamples that draw the same rows for every model with these units and seeds."""
     ordered = ordering.order(sample, design.slots)
-    weights = design.weights.take(ordered.loads) if len(design.weights) else design.weights
+    weights = weights_at(design.weights, ordered.loads)
     curve = curve_of_ordering(sample, ordered, weights)
     resampler = Resampler.of_ordering(ordered, weights, units)
     spread = None if design.clusters is None else variance.placed_spread(sample, design)

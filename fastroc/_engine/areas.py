@@ -40,7 +40,7 @@ def count_pairs(sample: Sample) -> tuple[int, int, int]:
     found = survey_or_tally(sample)
     if isinstance(found, Tally):
         return twice_wins(found.tp, found.fp), int(found.tp[-1]), int(found.fp[-1])
-    if found is not None and (pairs := count_rare_class(sample)):
+    if pairs := count_rare_class(sample):
         return pairs
     return pairs_of(ordering.order(sample, keep=False, keys=found))
 

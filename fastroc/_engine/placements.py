@@ -15,7 +15,7 @@ from .._types import Array
 from . import areas, ordering, tally, threads
 from .cells import Cells, cells_between, tally_of
 from .ordering import Ordering
-from .sample import Sample
+from .sample import Sample, weights_at
 
 
 class Placed(NamedTuple):
@@ -31,7 +31,7 @@ class _Run(NamedTuple):
 
 def _rank(ordered: Ordering, weights: Array, ranks: Array, dtype: np.dtype[Any] | None) -> _Run:
     """Write the ranks among these rows. Their loads index both `weights` and `ranks`."""
-    weights = weights.take(ordered.loads) if len(weights) else weights
+    weights = weights_at(weights, ordered.loads)
     found = _, tp, fp = tally.tally_ordered(ordered, weights, dtype)
     sweep.rank_parts(ordered.parts(weights), ordered.loads, tp, fp, ranks)
     summary, pairs = np.zeros(WIDTH), areas.pairs_of(ordered)
@@ -55,7 +55,7 @@ def place(
 ) -> Placed:
     """Write each row's influence to its slot. `weights` go by slot, or are empty."""
     n, dtype = len(sample), sample.score_dtype if outlined else None
-    weights = weights.take(slots) if len(weights) else weights
+    weights = weights_at(weights, slots)
     if n <= ordering.WHOLE_ROWS:
         ranks = np.empty(n)
         run = _rank(ordering.order(sample, np.arange(n)), weights, ranks, dtype)

@@ -26,6 +26,11 @@ def for_kernels(values: Array, dtype: Any) -> Array:
     return values if values.flags.aligned else values.copy()
 
 
+def weights_at(weights: Array, places: Array) -> Array:
+    """The weights at these places. No weights stay no weights."""
+    return weights.take(places) if len(weights) else weights
+
+
 @dataclass(frozen=True)
 class Sample:
     """Rows with no missing entry and no zero weight.

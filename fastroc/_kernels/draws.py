@@ -87,11 +87,8 @@ def _draw_directly(bits: Any, direct: In, i: Any, fours: Out, waiting: Out, coun
 
 @inlined
 def _draw_poisson(state: Any, draws: Draws, stratum: int, fours: Out, waiting: Out) -> Any:
-    direct, cutoffs, outcomes = (
-        draws.direct[stratum],
-        draws.cutoffs[stratum],
-        draws.outcomes[stratum],
-    )
+    direct = draws.direct[stratum]
+    cutoffs, outcomes = draws.cutoffs[stratum], draws.outcomes[stratum]
     count, whole = u64(0), u64(len(fours) // 5)
     for group in range(whole):
         state, word = _next_word(state)

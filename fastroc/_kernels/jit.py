@@ -45,7 +45,7 @@ def inlined(function: Function) -> Function:
 
 
 def pasted(function: Function) -> Function:
-    """A large helper that joins its caller's source. Each level of calls is optimised again."""
+    """A large helper copied into its caller, because each level of calls adds compile time."""
     return cast(Function, numba.njit(inline="always")(function))
 
 

@@ -160,9 +160,7 @@ class Bench(NamedTuple):
 
     counts: Counts
     clock: Clock
-    running: (
-        Out  # CLIMB_ROWS + 1 long, or empty where the units are unweighted rows in sorted order
-    )
+    running: Out  # CLIMB_ROWS + 1 long; empty for unweighted rows in sorted order
     tp: Out
     fp: Out
 

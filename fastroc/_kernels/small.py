@@ -1,5 +1,6 @@
-"""One small sample in one call. The scores are of unchecked input, and -1 if it needs the checks.
+"""One small sample in one call.
 
+`small_auc` and `small_curve_score` take unchecked input, and return -1 if it needs the checks.
 Each kernel carves its working space from one array: allocations would cost as much as the work.
 """
 
