@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ._engine import ordering
+from ._engine import ordering, ranges
 from ._engine.sample import Sample, kernel_dtype
 from ._extras import require
 from ._inputs.columns import as_column
@@ -126,7 +126,7 @@ def _inspect(block: Block, nan_policy: str) -> _Report:
     except RowError as error:
         return _Report(lengths.pop(), error)
     n = len(shard.rows)
-    scores = shard.scores[ordering.scattered_rows(n, min(max(n // 1024, 8), 2048))]
+    scores = shard.scores[ranges.scattered_rows(n, min(max(n // 1024, 8), 2048))]
     return _Report(lengths.pop(), None, n, shard.profile, shard.places, scores)
 
 
@@ -159,13 +159,13 @@ def survey(given: dict[str, Any], nan_policy: str) -> Survey:
     blocks = [block for block, report in zip(blocks, reports, strict=True) if report.n_rows]
     reports = [report for report in reports if report.n_rows]
     n_rows, dtype = sum(report.n_rows for report in reports), kernel_dtype(profile.dtype)
-    keys = ordering.keys_of(np.concatenate([report.scores.astype(dtype) for report in reports]))
+    keys = ranges.keys_of(np.concatenate([report.scores.astype(dtype) for report in reports]))
     sizes = np.array([len(report.scores) for report in reports])
     order = keys.argsort()
     rows_above = np.repeat([report.n_rows for report in reports] / sizes, sizes)[order].cumsum()
     n_ranges = max(-(-n_rows // RANGE_ROWS), min(len(blocks), LEAST_RANGES))
     even = keys[order][rows_above.searchsorted(np.arange(n_ranges) * n_rows / n_ranges)]
-    return Survey(blocks, nan_policy, profile, n_rows, ordering.quantile_edges(even, n_ranges))
+    return Survey(blocks, nan_policy, profile, n_rows, ranges.quantile_edges(even, n_ranges))
 
 
 @dataclass(frozen=True)
@@ -193,12 +193,12 @@ class _Plan:
         sample = replace(sample, scores=sample.scores.astype(self.dtype, copy=False))
         chunk_rows, pieces = min(len(sample), 1 << 20), []
         dealt = ordering.deal(
-            sample, sample.loads.view(np.int64), ordering.index_ranges(self.edges), chunk_rows
+            sample, sample.loads.view(np.int64), ranges.index_ranges(self.edges), chunk_rows
         )
         ends = dealt.ends + np.arange(len(dealt.ends))[:, None] * chunk_rows
         with contextlib.ExitStack() as stack:
             file = self.folder and stack.enter_context((self.folder / str(number)).open("wb"))
-            for part, is_tie in enumerate(ordering.single_key_parts(self.edges)):
+            for part, is_tie in enumerate(ranges.single_key_parts(self.edges)):
                 spans = [
                     slice(*own) for own in ends[:, part : part + 2].tolist() if own[0] < own[1]
                 ]
@@ -228,7 +228,7 @@ class _Plan:
         found = [piece for piece in pieces if piece is not None]
         if not found:
             return None
-        if ordering.single_key_parts(self.edges)[part]:
+        if ranges.single_key_parts(self.edges)[part]:
             return self.join_ties(found)
         if self.folder is not None:
             found = [self._stored(*piece) for piece in found]

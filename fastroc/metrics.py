@@ -155,7 +155,7 @@ def average_precision_score(
         sample = _two_class_sample(rows, chosen, classes, first)
         if chosen not in classes:
             warn_undefined(NO_POSITIVES)
-        return _read(sample, statistic)
+        return areas.average_precision(sample)
     if pos_label != 1:
         raise ValueError("pos_label is fixed to 1 for many classes or labels")
     if all_labels.values.ndim == 2:

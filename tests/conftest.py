@@ -10,7 +10,7 @@ import pandas as pd
 import pytest
 from hypothesis import HealthCheck, settings
 
-from fastroc._engine import batches, few_scores, ordering, rare_class, resampler, threads
+from fastroc._engine import batches, few_scores, ordering, ranges, rare_class, resampler, threads
 
 matplotlib.use("Agg")
 settings.register_profile(
@@ -25,7 +25,7 @@ settings.load_profile("quick")
 
 _SPLIT = [
     (ordering, "WHOLE_ROWS", 0),
-    (ordering, "PART_ROWS", 5),
+    (ranges, "PART_ROWS", 5),
     (threads, "CHUNK_ROWS", 16),
     (batches, "LONG_SEGMENT", 6),
     (resampler, "TASK_DRAWS", 2000),
@@ -35,7 +35,12 @@ ROUTES = {
     "whole": [],
     "parts": [*_SPLIT, _NEVER_FEW, _NEVER_RARE],
     "few": [*_SPLIT, (few_scores, "_likely_distinct", lambda keys: 0)],
-    "rare": [*_SPLIT, _NEVER_FEW, (rare_class, "RARE_SHARE", 1), (rare_class, "LONGEST_STEP", 999)],
+    "rare": [
+        *_SPLIT,
+        _NEVER_FEW,
+        (rare_class, "RARE_SHARE", 1),
+        (rare_class, "LARGEST_CROWD", 999),
+    ],
 }
 
 

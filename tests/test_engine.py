@@ -9,7 +9,7 @@ from scipy import special, stats
 from strategies import close, samples
 
 import fastroc as fr
-from fastroc._engine import areas, few_scores, numbering, ordering, placements, rare_class
+from fastroc._engine import areas, few_scores, numbering, ordering, pairs, placements, rare_class
 from fastroc._engine.sample import Sample
 
 
@@ -37,15 +37,46 @@ def test_curve_matches_the_twin(route, drawn):
 
 
 @pytest.mark.parametrize(
-    ("route", "kernel"), [("few", "count_distinct"), ("rare", "sum_by_part")], indirect=["route"]
+    ("route", "kernel"), [("few", "count_distinct"), ("rare", "sum_ranks")], indirect=["route"]
 )
 def test_the_forced_shortcuts_are_taken(route, kernel, sample, monkeypatch):
     module = few_scores if route == "few" else rare_class
     real, calls = getattr(module, kernel), []
     monkeypatch.setattr(module, kernel, lambda *args: calls.append(1) or real(*args))
-    monkeypatch.setattr(areas, "pairs_of", None)  # which the sorting route needs
+    monkeypatch.setattr(areas, "pairs_by_range", None)  # which the general route needs
     assert fr.roc_auc_score(*sample) == float(reference.auc(*sample))
     assert calls
+
+
+@pytest.mark.parametrize("crowd", [1, 12, 200])
+@pytest.mark.parametrize("share", [0.3, 0.7])
+def test_pairs_are_counted_in_cells_and_sorted_only_in_crowds(rng, monkeypatch, crowd, share):
+    y, s = rng.random(60_000) < share, rng.random(60_000 // crowd).repeat(crowd) + 1
+    real, calls = pairs.sort_parts, []
+    monkeypatch.setattr(pairs, "sort_parts", lambda *args: calls.append(1) or real(*args))
+    monkeypatch.setattr(few_scores, "MOST_DISTINCT", 0)
+    assert areas.count_pairs(Sample(y, s))[0] == 2 * stats.mannwhitneyu(s[y], s[~y]).statistic
+    assert bool(calls) == (crowd == 200)
+
+
+@pytest.mark.parametrize("score", [fr.roc_auc_score, fr.average_precision_score])
+@pytest.mark.parametrize("row", [0, 1, 77, 119])
+def test_clean_arrays_are_checked_as_they_are_used(route, sample, score, row):
+    y, s = sample
+
+    def with_one(values, value):
+        return np.where(np.arange(len(y)) == row, value, values)
+
+    for nan in (np.nan, -np.nan):
+        with pytest.raises(ValueError, match=f"y_score has a missing value .* row {row}"):
+            score(y, with_one(s, nan))
+    with pytest.raises(ValueError, match="a third label"):
+        score(with_one(y, 2), s)
+    for weight, cause in ((np.nan, "missing"), (-1, "negative"), (np.inf, "infinite")):
+        with pytest.raises(ValueError, match=f"{cause} value.* row {row}"):
+            score(y, s, sample_weight=with_one(1.0, weight))
+    absent = score(np.delete(y, row), np.delete(s, row))
+    assert score(y, s, sample_weight=with_one(1.0, 0)) == close(absent)
 
 
 SHAPES = {
@@ -76,7 +107,10 @@ def test_large_samples_match_ranks(rng, shape, dtype, n, share):
         fr.roc_auc_score(y, s),
         fr.roc_auc_score(y, s, workers=1),
         fr.roc(y, s, workers=5).auc,
+        fr.auc_ci(y, s).estimate,
     } == {expected}
+    precisions = {fr.average_precision_score(y, s, workers=k) for k in (None, 1, 5)}
+    assert list(precisions) == close([fr.roc(y, s).average_precision])
 
 
 @pytest.mark.parametrize("shape", ["logits", "half zeros", "rounded"])

@@ -70,7 +70,7 @@ except KeyboardInterrupt:
 
 
 def test_eight_processes_on_an_empty_cache(tmp_path):
-    script = "import numpy as np; from fastroc._engine.ordering import keys_of\nprint(keys_of(np.zeros(1, '{}'))[0])"
+    script = "import numpy as np; from fastroc._engine.ranges import keys_of\nprint(keys_of(np.zeros(1, '{}'))[0])"
     for _ in range(2):
         processes = [
             start(script.format(dtype), NUMBA_CACHE_DIR=str(tmp_path))

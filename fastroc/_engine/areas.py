@@ -1,4 +1,4 @@
-"""The AUC of one sample, alone or in a summary with the moments for its variance."""
+"""Areas of one sample, without its whole curve. An AUC comes alone, or in a summary."""
 
 import math
 from collections.abc import Sequence
@@ -6,12 +6,14 @@ from collections.abc import Sequence
 import numpy as np
 
 from .._kernels import summaries
+from .._kernels.readings import AVERAGE_PRECISION
 from .._kernels.summaries import AUC, N_NEG, N_POS, NEG, POS, WIDTH
 from .._types import Array
-from . import ordering
+from . import ordering, tally, threads
 from .ordering import Ordering
+from .pairs import pairs_by_range
 from .rare_class import count_rare_class
-from .sample import Sample
+from .sample import NO_WEIGHTS, Sample
 from .tally import Tally, survey_or_tally, tally_auc, twice_wins
 
 
@@ -42,7 +44,7 @@ def count_pairs(sample: Sample) -> tuple[int, int, int]:
         return twice_wins(found.tp, found.fp), int(found.tp[-1]), int(found.fp[-1])
     if pairs := count_rare_class(sample):
         return pairs
-    return pairs_of(ordering.order(sample, keep=False, keys=found))
+    return join_pairs(*(counts.tolist() for counts in pairs_by_range(sample, found)))
 
 
 def auc(sample: Sample) -> float:
@@ -62,8 +64,40 @@ def summarise(sample: Sample, *, moments: bool = True) -> Array:
         both = found.tp[-1] and found.fp[-1]
         area = tally_auc(found.tp, found.fp, weighted=False) if both else math.nan
         return summarise_counts(found.tp, found.fp, area)
-    ordered = ordering.order(sample, sample.loads, keys=found)
-    return summarise_ordered(ordered, ordered.loads, moments=moments)
+    if found is None:
+        ordered = ordering.order(sample, sample.loads)
+        return summarise_ordered(ordered, ordered.loads, moments=moments)
+    split = ordering.split(sample, sample.loads, found)
+
+    def of_run(run: tuple[int, int]) -> tuple[Array, Array]:
+        ordered = split.sort_alone(*run)
+        return _summarise_parts(ordered, ordered.loads.view(float), moments), ordered.twice_wins
+
+    table, wins = map(
+        np.concatenate, zip(*threads.run(of_run, split.runs, sample.workers), strict=True)
+    )
+    return _merge_parts(table, wins if sample.weights is None else None)
+
+
+def average_precision(sample: Sample) -> float:
+    """The average precision; 0 without positives."""
+    reading = tally.reading(AVERAGE_PRECISION)
+    found = (
+        survey_or_tally(sample)
+        if sample.weights is None
+        else tally.tally(sample, with_scores=False)
+    )
+    if isinstance(found, Tally):
+        return float(tally.read(reading, found.tp, found.fp)[0])
+    by_class = ordering.split(sample, keys=found, by_class=True)
+    above = ordering.running_total((by_class.bounds[1:] - by_class.bounds[:-1]).reshape(-1, 2))
+    split = by_class.classes_joined()
+
+    def of_run(run: tuple[int, int]) -> float:
+        _, tp, fp = tally.tally_ordered(split.sort_alone(*run), NO_WEIGHTS, None, above[run[0]])
+        return float(tally.read(reading, tp, fp)[0] * (tp[-1] - tp[0]))
+
+    return sum(threads.run(of_run, split.runs, sample.workers)) / max(int(above[-1, 0]), 1)
 
 
 def summarise_counts(tp: Array, fp: Array, area: float) -> Array:
@@ -73,7 +107,7 @@ def summarise_counts(tp: Array, fp: Array, area: float) -> Array:
     return row
 
 
-def summarise_ordered(ordered: Ordering, weights: Array, *, moments: bool = True) -> Array:
+def _summarise_parts(ordered: Ordering, weights: Array, moments: bool) -> Array:
     parts = ordered.parts(weights)
     table = np.zeros((len(ordered.n_pos), WIDTH))
     table[:, N_POS], table[:, N_NEG] = ordered.n_pos, ordered.n_neg
@@ -83,10 +117,20 @@ def summarise_ordered(ordered: Ordering, weights: Array, *, moments: bool = True
         summaries.summarise_parts(parts, first, last, moments, space, table)
 
     ordered.each_run(fill)
+    return table
+
+
+def _merge_parts(table: Array, wins: Array | None) -> Array:
+    """`merge`, with the exact AUC where unweighted parts have their twice U in `wins`."""
     row = merge(table)
-    if len(weights) == 0:
-        row[AUC] = ratio(*pairs_of(ordered))
+    if wins is not None:
+        row[AUC] = ratio(*join_pairs(wins.tolist(), *table.T[[N_POS, N_NEG]].astype(int).tolist()))
     return row
+
+
+def summarise_ordered(ordered: Ordering, weights: Array, *, moments: bool = True) -> Array:
+    table = _summarise_parts(ordered, weights, moments)
+    return _merge_parts(table, None if len(weights) else ordered.twice_wins)
 
 
 def merge(table: Array, *, tied: bool = False) -> Array:

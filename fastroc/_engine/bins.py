@@ -14,7 +14,8 @@ from .._kernels.ranges import Ranges, block_space
 from .._types import Array
 from . import threads
 from .cells import Cells, cells_of, sample_of_counts
-from .ordering import LARGEST_KEY, distinct, index_ranges, keys_of, running_total, scores_of
+from .ordering import running_total
+from .ranges import LARGEST_KEY, distinct, index_ranges, keys_of, scores_of
 from .sample import Sample
 from .tally import tally, tally_auc
 

@@ -64,12 +64,14 @@ def place(
         sweep.slot_influence(ranks, sample.positive_at(), weights, *totals, slots, influence)
         return placed
 
-    split = ordering.split(sample, weights.view(np.int64))
+    split = ordering.split(sample, weights)
     words, loads, ends, chunk_rows = split.dealt
     dealt_ranks = words.view(float) if words.itemsize == 8 else np.empty(n)  # once they are read
-    spans = ordering.part_runs(split.bounds, 2)  # rounding must not depend on the threads
+    spans = split.runs
     runs = threads.run(
-        lambda span: _rank(split.sort_alone(*span), loads.view(float), dealt_ranks, dtype),
+        lambda span: _rank(
+            split.sort_alone(*span, with_places=True), loads.view(float), dealt_ranks, dtype
+        ),
         spans,
         sample.workers,
     )

@@ -1,71 +1,86 @@
-"""The route for small, clean arrays. At a hundred rows the general route's Python costs ten times
-the arithmetic."""
+"""The route for clean arrays, which are checked as they are used.
 
-from collections.abc import Callable
+At a hundred rows the input layer costs ten times the arithmetic, and at a million it costs a pass
+over the scores. Whatever is not plainly right goes to that layer, which names the fault.
+"""
+
+import contextlib
 from typing import Any
 
 import numpy as np
 
-from .._kernels.small import AUC_SPACE, CURVE_SPACE, SPARE, mark_ones, small_auc, small_curve_score
+from .._kernels import small
+from .._kernels.small import AUC_SPACE, CURVE_SPACE, SPARE, mark_ones, small_auc
 from .._types import Array
-from . import ordering
+from . import areas, ordering, threads
 from .sample import NO_WEIGHTS, Sample
 
 _BOOL, _FLOAT = np.dtype(bool), np.dtype(np.float64)
 _SCORES = frozenset(map(np.dtype, (np.float64, np.float32, np.int64)))
 _LABELS = _SCORES | frozenset(map(np.dtype, (bool, np.int32, np.int8, np.uint8)))
-_markers: dict[Any, Callable[..., Any]] = {}
-_areas: dict[Any, Callable[..., float]] = {}
-_curves: dict[Any, Callable[..., float]] = {}
 
 
-def _as_kernels_take(labels: Any, scores: Any) -> tuple[Array, Array] | None:
-    """The positives and the scores of small arrays whose labels are all 0 or 1."""
-    if type(labels) is not np.ndarray or type(scores) is not np.ndarray:
-        return None
-    label_kind, n = labels.dtype, scores.size
-    if n > ordering.WHOLE_ROWS or scores.dtype not in _SCORES or label_kind not in _LABELS:
-        return None
-    if not labels.shape == scores.shape == (n,):
-        return None
-    positive = labels if labels.flags.carray else labels.copy()
-    if label_kind != _BOOL:
-        labels, positive = positive, np.empty(n, _BOOL)
-        if label_kind not in _markers:
-            _markers[label_kind] = mark_ones.compiled_for(labels, positive)
-        if not _markers[label_kind](labels, positive):
-            return None
-    return positive, scores if scores.flags.carray else scores.copy()
+def _are_plain(labels: Any, scores: Any) -> bool:
+    return (
+        type(labels) is type(scores) is np.ndarray
+        and scores.dtype in _SCORES
+        and labels.dtype in _LABELS
+        and labels.shape == scores.shape == (scores.size,)
+    )
+
+
+def _packed(values: Array) -> Array:
+    return values if values.flags.carray else values.copy()
+
+
+def _positives(labels: Array) -> Array | None:
+    """None unless the labels are all 0 or 1."""
+    if labels.dtype == _BOOL:
+        return _packed(labels)
+    positive = np.empty(len(labels), _BOOL)
+    return positive if mark_ones(_packed(labels), positive) else None
 
 
 def quick_sample(labels: Any, scores: Any) -> Sample | None:
     """The sample of unchecked input, if it is small and clean and has both classes."""
-    if (found := _as_kernels_take(labels, scores)) is None:
+    if not _are_plain(labels, scores) or len(scores) > ordering.WHOLE_ROWS:
         return None
-    positive, scores = found
-    if not 0 < np.count_nonzero(positive) < len(positive) or np.count_nonzero(scores != scores):
+    positive, scores = _positives(labels), _packed(scores)
+    if positive is None or not small.is_rankable(scores, positive):
         return None
     return Sample(positive, scores)
 
 
+def _large_score(labels: Array, scores: Array, weights: Array | None, precision: bool) -> float:
+    def is_clean(rows: slice) -> bool:
+        weighed = weights is None or small.check_weights(_packed(weights[rows]))
+        return weighed and (labels.dtype == _BOOL or _positives(labels[rows]) is not None)
+
+    to_check = [] if weights is None and labels.dtype == _BOOL else threads.spans(len(scores))
+    if all(threads.run(is_clean, to_check, -1)):
+        sample = Sample(labels, scores, True, None if weights is None else _packed(weights))
+        with contextlib.suppress(ordering.UnrankedError):
+            score = areas.average_precision(sample) if precision else areas.auc(sample)
+            return score if score > 0 or (score == 0 and not precision) else -1.0
+    return -1.0
+
+
 def quick_score(labels: Any, scores: Any, weights: Any, precision: bool) -> float:
-    """The AUC or average precision of unchecked input; negative unless it is small and clean."""
-    if (found := _as_kernels_take(labels, scores)) is None:
+    """The AUC or average precision of unchecked input; negative unless it is clean."""
+    if not _are_plain(labels, scores):
         return -1.0
-    positive, scores = found
-    kind, n = scores.dtype, len(scores)
+    n = len(scores)
+    if weights is not None and (
+        type(weights) is not np.ndarray or weights.dtype != _FLOAT or weights.shape != (n,)
+    ):
+        return -1.0
+    if n > ordering.WHOLE_ROWS:
+        return _large_score(labels, scores, weights, precision)
+    if (positive := _positives(labels)) is None:
+        return -1.0
     if weights is None and not precision:
         space = np.empty(AUC_SPACE * (n + SPARE), np.int64)
-        if kind not in _areas:
-            _areas[kind] = small_auc.compiled_for(scores, positive, space)
-        return _areas[kind](scores, positive, space)
-    if weights is None:
-        weights = NO_WEIGHTS
-    elif type(weights) is not np.ndarray or weights.dtype != _FLOAT or weights.shape != (n,):
-        return -1.0
-    elif not weights.flags.carray:
-        weights = weights.copy()
-    args = scores, positive, weights, precision, np.empty(CURVE_SPACE * (n + SPARE), np.int64)
-    if kind not in _curves:
-        _curves[kind] = small_curve_score.compiled_for(*args)
-    return _curves[kind](*args)
+        return small_auc(_packed(scores), positive, space)  # type: ignore[no-any-return]
+    loads = NO_WEIGHTS if weights is None else _packed(weights)
+    space = np.empty(CURVE_SPACE * (n + SPARE), np.int64)
+    return float(small.small_curve_score(_packed(scores), positive, loads, precision, space))

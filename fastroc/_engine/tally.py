@@ -7,7 +7,7 @@ import numpy as np
 
 from .._kernels import readings, small, sweep
 from .._types import Array
-from . import ordering
+from . import ordering, ranges
 from .few_scores import count_few_scores
 from .ordering import Ordering, running_total
 from .sample import Sample
@@ -41,10 +41,9 @@ def survey_or_tally(sample: Sample) -> Tally | Array | None:
     """The tally if it can be had without an `Ordering`, else any survey that `order` will want."""
     if len(sample) <= ordering.WHOLE_ROWS:
         return _small_tally(sample) if sample.weights is None else None
-    survey = ordering.survey(sample)
+    survey = ranges.survey(sample)
     if sample.weights is None and (few := count_few_scores(sample, survey)):
-        keys, pos, neg = few
-        return from_cells(ordering.scores_of(keys, sample.score_dtype), pos, neg)
+        return from_cells(*few)
     return survey
 
 
@@ -56,18 +55,23 @@ def tally(sample: Sample, *, with_scores: bool = True) -> Tally:
     return tally_ordered(ordered, ordered.loads, sample.score_dtype if with_scores else None)
 
 
-def tally_ordered(ordered: Ordering, weights: Array, dtype: np.dtype[Any] | None) -> Tally:
-    """The tally of sorted rows with these weights. Without a dtype, the scores are left empty."""
+def tally_ordered(
+    ordered: Ordering, weights: Array, dtype: np.dtype[Any] | None, start: Any = 0
+) -> Tally:
+    """The tally of sorted rows with these weights. Without a dtype, the scores are left empty.
+
+    `start` has the class totals above these rows.
+    """
     parts = ordered.parts(weights)
     totals = np.empty((len(ordered.n_pos), 2))
     if len(weights):
         ordered.each_run(lambda first, last: sweep.weigh_parts(parts, first, last, totals))
     else:
         totals[:, 0], totals[:, 1] = ordered.n_pos, ordered.n_neg
-    above = running_total(totals)
+    above = running_total(totals) + start
     size = int(parts.vertices_above[-1]) + 1
     result = Tally(np.empty(0 if dtype is None else size, dtype), np.empty(size), np.empty(size))
-    result.scores[:1] = result.tp[0] = result.fp[0] = 0
+    result.scores[:1], (result.tp[0], result.fp[0]) = 0, above[0]
 
     def fill(first: int, last: int) -> None:
         sweep.tally_parts(parts, first, last, above, result.tp, result.fp)

@@ -5,7 +5,7 @@ Numba's own `parallel=True` aborts when two threads call in at once, or after a 
 
 import contextlib
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import pairwise
 from typing import Any, TypeVar
@@ -55,6 +55,17 @@ def even_spans(n: int, most: int, workers: int) -> list[slice]:
     """Like `spans`, in a number that the threads share evenly if there is enough work for that."""
     n_threads = max(min(thread_count(workers), 2 * n // CHUNK_ROWS), 1)
     return spans(n, -(-n // (-(-n // (most * n_threads)) * n_threads)))
+
+
+@contextlib.contextmanager
+def borrowed(spares: list[Result], make: Callable[[], Result]) -> Iterator[Result]:
+    """Working space that tasks pass on to each other, so that each thread makes about one."""
+    try:
+        space = spares.pop()
+    except IndexError:
+        space = make()
+    yield space
+    spares.append(space)
 
 
 def run(work: Callable[[Task], Result], tasks: Sequence[Task], workers: int) -> list[Result]:

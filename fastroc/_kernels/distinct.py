@@ -3,43 +3,35 @@
 from typing import Any
 
 from .jit import In, Out, i64, inlined, kernel, u64
-from .keys import key_of
-from .ranges import BLOCK
 from .sort import bit_length
 
 LONGEST_PROBE = 32
+GOLDEN = 0x9E3779B97F4A7C15
 
 
 @inlined
 def _mix(value: Any) -> Any:
-    return (u64(value) ^ (u64(value) >> u64(32))) * u64(0x9E3779B97F4A7C15)
+    return (u64(value) ^ (u64(value) >> u64(32))) * u64(GOLDEN)
 
 
 @kernel
-def count_distinct(scores: In, positive: In, space: Out, keys: Out, counts: Out) -> bool:
+def count_distinct(bits: In, positive: In, seen: Out, counts: Out) -> bool:
     """Add rows to an open hash table of 2**k slots; False if it has become too crowded.
 
-    Slot s counts its negatives in counts[2s] and its positives in counts[2s + 1]. `space` is a
-    `block_space`.
+    Slot s has a score's bits in seen[s], and counts its negatives and positives from counts[2s].
     """
-    mask, places = u64(len(counts) - 1), space[BLOCK:]
-    shift = u64(65 - bit_length(mask))
-    for start in range(0, len(scores), BLOCK):
-        block, labels = scores[start : start + BLOCK], positive[start:]
-        for i in range(len(block)):
-            space[i] = key_of(block[i])
-            places[i] = _mix(space[i]) >> shift << u64(1) | u64(labels[i])
-        for i in range(len(block)):
-            place, probes = u64(places[i]), 0
-            while keys[place >> u64(1)] != space[i]:
-                if counts[place] == 0 and counts[place ^ u64(1)] == 0:
-                    keys[place >> u64(1)] = space[i]
-                elif probes == LONGEST_PROBE:
-                    return False
-                else:
-                    place = (place + u64(2)) & mask
-                    probes += 1
-            counts[place] += 1
+    mask = u64(len(seen) - 1)
+    shift = u64(64 - bit_length(mask))
+    for i in range(len(bits)):
+        slot, probes = u64(bits[i]) * u64(GOLDEN) >> shift, 0
+        while seen[slot] != bits[i]:
+            if counts[slot + slot] == 0 and counts[slot + slot + u64(1)] == 0:
+                seen[slot] = bits[i]
+            elif probes == LONGEST_PROBE:
+                return False
+            else:
+                slot, probes = (slot + u64(1)) & mask, probes + 1
+        counts[slot + slot + u64(positive[i])] += 1
     return True
 
 

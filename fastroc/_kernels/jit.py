@@ -3,7 +3,7 @@
 import contextlib
 import inspect
 import zlib
-from collections.abc import Callable, Hashable
+from collections.abc import Callable
 from pathlib import Path
 from types import FunctionType
 from typing import Annotated, Any, TypeAlias, TypeVar, cast
@@ -66,25 +66,12 @@ def by_type(choose: Callable[..., Callable[..., Any]]) -> Callable[..., Any]:
     return compiled_only
 
 
-def _kinds(values: tuple[Any, ...]) -> Any:
-    """What Numba's types depend on. In a tuple, an array's being read-only counts too."""
-    return tuple(
-        [
-            (value.dtype, value.flags.writeable)
-            if (kind := type(value)) is np.ndarray
-            else (kind, _kinds(value))
-            if isinstance(value, tuple)
-            else kind
-            for value in values
-        ]
-    )
-
-
 def _numba_type(value: Any, annotation: Any) -> Any:
     if isinstance(value, np.ndarray):
         element = numba.from_dtype(value.dtype)
         return numba.types.Array(element, value.ndim, "C", readonly=annotation != Out)
-    return numba.typeof(value)
+    # Numba casts numbers to fit a signature, so a first call must not decide their type.
+    return numba.typeof(annotation() if annotation in (bool, int, float) else value)
 
 
 def _load_cached(dispatcher: Any, signature: tuple[Any, ...]) -> None:
@@ -102,36 +89,30 @@ def _load_cached(dispatcher: Any, signature: tuple[Any, ...]) -> None:
 class kernel:  # noqa: N801 (a decorator)
     """An entry point that releases the GIL, compiled once per combination of argument types.
 
-    Each combination has a dispatcher and a cache file of its own, because two processes that
-    save different signatures under one name can corrupt the cache.
+    Each combination has a cache file of its own, because two processes that save different
+    signatures under one name can corrupt the cache.
     """
 
     def __init__(self, function: Callable[..., Any]) -> None:
         self._function = cast(FunctionType, function)
-        self._by_kinds: dict[Hashable, Callable[..., Any]] = {}
-        self._by_signature: dict[Hashable, Callable[..., Any]] = {}
+        self._dispatcher: Any = None
         self.__doc__ = function.__doc__
 
     def __call__(self, *args: Any) -> Any:
-        return self.compiled_for(*args)(*args)
+        try:
+            return self._dispatcher(*args)
+        except TypeError:  # nothing is compiled for these types; kernels themselves never raise it
+            pass
+        pairs = zip(args, inspect.signature(self._function).parameters.values(), strict=True)
+        signature = tuple(_numba_type(value, parameter.annotation) for value, parameter in pairs)
+        with global_compiler_lock:
+            if self._dispatcher is None:
+                self._dispatcher = self._compile(signature)
+            elif signature not in self._dispatcher.overloads:
+                self._dispatcher.add_overload(self._compile(signature).overloads[signature])
+        return self._dispatcher(*args)
 
-    def compiled_for(self, *args: Any) -> Callable[..., Any]:
-        """The machine code for arguments of these types."""
-        kinds = _kinds(args)
-        compiled = self._by_kinds.get(kinds)
-        if compiled is None:
-            parameters = inspect.signature(self._function).parameters.values()
-            pairs = zip(args, parameters, strict=True)
-            signature = tuple(
-                _numba_type(value, parameter.annotation) for value, parameter in pairs
-            )
-            with global_compiler_lock:
-                if signature not in self._by_signature:
-                    self._by_signature[signature] = self._compile(signature)
-            compiled = self._by_kinds[kinds] = self._by_signature[signature]
-        return compiled
-
-    def _compile(self, signature: tuple[Any, ...]) -> Callable[..., Any]:
+    def _compile(self, signature: tuple[Any, ...]) -> Any:
         source = self._function
         twin = FunctionType(source.__code__, source.__globals__, source.__name__)
         twin.__qualname__ += f"_{zlib.crc32(repr(signature).encode(), _BUILD):08x}"
@@ -141,4 +122,4 @@ class kernel:  # noqa: N801 (a decorator)
             _load_cached(dispatcher, signature)
         dispatcher.compile(signature)
         dispatcher.disable_compile()
-        return cast(Callable[..., Any], dispatcher)
+        return dispatcher

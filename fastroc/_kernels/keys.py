@@ -67,6 +67,14 @@ def score_of(key: Any, like: Any) -> Callable[..., Any]:
 
 
 @inlined
+def has_nan(scores: In) -> bool:
+    found = False
+    for i in range(len(scores)):
+        found |= scores[i] != scores[i]
+    return found
+
+
+@inlined
 def word_of(key: int, positive: bool) -> Any:
     return u64(key << 1) | u64(not positive)
 

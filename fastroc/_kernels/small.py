@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from .jit import In, Out, by_type, inlined, kernel, pasted
+from .keys import has_nan
 from .readings import area, average_precision
 from .segments import tally_halves, wins_of_halves
 from .sort import Desk, sort_rows
@@ -28,11 +29,26 @@ def _word_type(scores: Any) -> Callable[..., Any]:
 
 
 @inlined
-def _has_nan(scores: In) -> bool:
-    found = 0
-    for i in range(len(scores)):
-        found += scores[i] != scores[i]
-    return found > 0
+def _are_ordinary(weights: In) -> bool:
+    ordinary = 0
+    for i in range(len(weights)):
+        ordinary += (weights[i] > 0) & (weights[i] < 1e200)
+    return ordinary == len(weights)
+
+
+@kernel
+def check_weights(weights: In) -> bool:
+    """Whether every weight is above zero, and too small for any sum to overflow."""
+    return _are_ordinary(weights)
+
+
+@kernel
+def is_rankable(scores: In, positive: In) -> bool:
+    """Whether there are both classes, and no NaN."""
+    n_pos = 0
+    for i in range(len(positive)):
+        n_pos += positive[i]
+    return 0 < n_pos < len(positive) and not has_nan(scores)
 
 
 @pasted
@@ -46,7 +62,7 @@ def _sort(scores: In, positive: In, loads: In, moved: Out, spare: Out, space: Ou
 
 @kernel
 def small_auc(scores: In, positive: In, space: Out) -> Any:
-    if _has_nan(scores):
+    if has_nan(scores):
         return -1.0
     none, words = space[:0], space.view(_word_type(scores))[: len(scores)]
     middle = _sort(scores, positive, none, none, none, space)
@@ -58,10 +74,7 @@ def small_auc(scores: In, positive: In, space: Out) -> Any:
 @kernel
 def small_curve_score(scores: In, positive: In, weights: In, precision: bool, space: Out) -> Any:
     """The AUC, or the average precision. Empty `weights` mean that every weight is 1."""
-    ordinary = 0
-    for i in range(len(weights)):
-        ordinary += (weights[i] > 0) & (weights[i] < 1e200)
-    if _has_nan(scores) or ordinary < len(weights):
+    if has_nan(scores) or not _are_ordinary(weights):
         return -1.0
     size = len(scores) + SPARE
     moved, spare = space[4 * size : 4 * size + len(weights)], space[5 * size : 6 * size]

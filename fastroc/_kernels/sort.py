@@ -15,6 +15,7 @@ from .keys import key_of, word_of
 
 REACH = 8
 MOST_CELLS = 1 << 15
+OCTAVE_BITS = 10
 
 
 class Desk(NamedTuple):
@@ -46,10 +47,10 @@ def copy(source: In, target: Out) -> None:
 
 
 @inlined
-def _octaves(distance: Any) -> Any:
+def octaves(distance: Any) -> Any:
     """A piecewise linear log2(distance + 1), in 1024ths: under 2**16 for any word."""
     bits = np.float32(i64(u64(distance) >> u64(1)) + 1).view(np.uint32)
-    return np.uint32(bits >> np.uint32(13)) - np.uint32(127 << 10)
+    return np.uint32(bits >> np.uint32(23 - OCTAVE_BITS)) - np.uint32(127 << OCTAVE_BITS)
 
 
 @pasted
@@ -66,9 +67,9 @@ def _choose_cells(words: In, low: Any, high: Any, wanted: int, cells: Out) -> An
     if near <= 3:
         return n_cells
     # Saturated probabilities crowd toward 1 on every scale, so cells go by logarithm as well.
-    scale = np.uint32((n_cells << u64(16)) // u64(_octaves(high - low) + 1))
+    scale = np.uint32((n_cells << u64(16)) // u64(octaves(high - low) + 1))
     for i in range(len(words)):
-        cells[i] += np.uint32(_octaves(words[i] - low) * scale) >> np.uint32(16)
+        cells[i] += np.uint32(octaves(words[i] - low) * scale) >> np.uint32(16)
     return n_cells + n_cells
 
 

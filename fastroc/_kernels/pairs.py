@@ -1,0 +1,112 @@
+"""The AUC's pairs, counted without sorting.
+
+Only the rarer class is dealt into value cells. A row of the other class then beats every row in
+earlier cells, and is compared with those of its own cell in one vector instruction.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from .intrinsics import WINDOW, rank_in_window
+from .jit import In, Out, i64, inlined, kernel, u64
+from .keys import has_nan
+from .ranges import BLOCK, Dealt, Ranges, locate, piece_of
+from .sort import MOST_CELLS, bit_length
+
+CROWDED = -1
+LARGEST_CROWD = 40
+"""Where the average row shares its cell with more rows than this, sorting is quicker."""
+
+
+@inlined
+def _collect(dealt: Dealt, part: int, keys: Out) -> int:
+    """Fill in the part's keys, made negative so that a zero comes after them. Returns how many."""
+    filled, sign = 0, u64(1) << u64(8 * keys.itemsize - 1)
+    for chunk in range(len(dealt.ends)):
+        first, last = piece_of(dealt, chunk, part)
+        words, own = dealt.words[first:last], keys[filled:]
+        for i in range(len(words)):
+            own[i] = u64(words[i]) >> u64(1) | sign
+        filled += last - first
+    return filled
+
+
+@inlined
+def _find_cells(keys: In, low: Any, high: Any, shift: Any, scale: Any, cells: Out) -> None:
+    for i in range(len(keys)):
+        offset = np.uint32(u64(min(max(keys[i], low), high) - low) >> shift)
+        cells[i] = np.uint32(offset * scale) >> np.uint32(16)
+
+
+@kernel
+def count_pairs(
+    dealt: Dealt, parts: In, sizes: In, keys: Out, table: Out, cells: Out, starts: Out, wins: Out
+) -> None:
+    """Twice the Mann-Whitney U, or CROWDED, for each of `parts`, which all have both classes.
+
+    The rows were dealt by class, and `sizes` has each part's positives and negatives.
+    """
+    for part in parts:
+        rarer = i64(sizes[part, 1] < sizes[part, 0])
+        few = keys[: _collect(dealt, 2 * part + rarer, keys)]
+        low, high = few[0], few[0]
+        for i in range(len(few)):
+            low, high = min(low, few[i]), max(high, few[i])
+        shift = u64(max(bit_length(high - low) - 16, 0))
+        span = (u64(high - low) >> shift) + u64(1)
+        n_cells = min(u64(min(len(few) // 2 + 8, MOST_CELLS)), span)
+        scale = np.uint32((n_cells << u64(16)) // span)
+        _find_cells(few, low, high, shift, scale, cells)
+
+        for cell in range(n_cells + u64(1)):
+            starts[cell] = 0
+        for i in range(len(few)):
+            starts[cells[i]] += 1
+        crowds, filled = u64(0), u64(0)
+        for cell in range(n_cells):
+            crowds += u64(starts[cell]) * u64(starts[cell])
+        if crowds > u64(LARGEST_CROWD * len(few)):
+            wins[part] = CROWDED
+            continue
+        for cell in range(n_cells + u64(1)):
+            filled += u64(starts[cell])
+            starts[cell] = filled
+        for i in range(len(few)):
+            cell = cells[i]
+            place = u64(starts[cell]) - u64(1)
+            starts[cell], table[place] = place, few[i]
+        for i in range(WINDOW):
+            table[len(few) + i] = 0
+
+        many = keys[: _collect(dealt, 2 * part + 1 - rarer, keys)]
+        stops, total = starts[1:], u64(0)
+        _find_cells(many, low, high, shift, scale, cells)
+        for i in range(len(many)):
+            start, stop = u64(starts[cells[i]]), u64(stops[cells[i]])
+            total += start + start + rank_in_window(table, start, many[i])
+            while start + u64(WINDOW) < stop:
+                start += u64(WINDOW)
+                total += rank_in_window(table, start, many[i])
+        wins[part] = 2 * len(few) * len(many) - i64(total) if rarer else i64(total)
+
+
+@kernel
+def sum_ranks(scores: In, ranges: Ranges, table: In, keys: Out, starts: Out) -> int:
+    """Twice the keys of `table` under each score's, plus those equal; -1 if a score is NaN.
+
+    The table is sorted and ends in WINDOW larger keys. A score's part is a place to start from.
+    """
+    total = u64(0)
+    for first in range(0, len(scores), BLOCK):
+        block = scores[first : first + BLOCK]
+        if has_nan(block):
+            return -1
+        locate(block, ranges, keys, starts)
+        for i in range(len(block)):
+            start = u64(starts[i])
+            total += start + start + rank_in_window(table, start, keys[i])
+            while table[start + u64(WINDOW - 1)] <= keys[i]:
+                start += u64(WINDOW)
+                total += rank_in_window(table, start, keys[i])
+    return i64(total)  # type: ignore[no-any-return]
