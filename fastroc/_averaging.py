@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from ._engine import classes
-from ._engine.batches import summarise_columns
+from ._engine.columns import summarise_columns
 from ._inputs import options
 from ._inputs.classes import column_codes, given_labels, present_classes
 from ._inputs.columns import Column

@@ -7,6 +7,8 @@ from typing import Any, Literal
 import numpy as np
 
 from ._engine import batches, variance
+from ._engine.columns import summarise_columns
+from ._engine.quick import quick_columns
 from ._engine.sample import Sample
 from ._inputs import options
 from ._inputs.columns import Column, as_column, as_matrix
@@ -38,6 +40,13 @@ def auc_columns(
     array([0.75, 0.25])
     """
     matrix = as_matrix(scores, "scores")
+    plain = pos_label is sample_weight is workers is None and matrix.is_plain
+    if (
+        plain
+        and nan_policy == "raise"
+        and (aucs := quick_columns(y_true, matrix.values)) is not None
+    ):
+        return aucs
     given = {"y_true": as_column(y_true, "y_true"), "scores": matrix}
     absent = missing_entries(matrix) if nan_policy == "omit" else None
     if absent is not None:
@@ -47,7 +56,7 @@ def auc_columns(
     positive = labels == chosen
     if absent is None:
         values = as_scores(rows.columns["scores"], "scores")[0]
-        table = batches.summarise_columns(values, lambda _: positive, rows.weights, rows.workers)
+        table = summarise_columns(values, lambda _: positive, rows.weights, rows.workers)
         return table[:, AUC].copy()
     kept = rows.columns["scores"].values
     column, row = np.nonzero(~absent[kept].T)

@@ -1,6 +1,7 @@
 """Estimates with intervals, and the formulas that give the intervals."""
 
 import math
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -8,13 +9,11 @@ from scipy import special
 
 from ._engine.variance import Spread
 from ._inputs import options
-from ._kernels.intervals import newcombe_factor, solve_lower_ends
+from ._kernels.intervals import newcombe_factor, solve_ends
 from ._results import Result, result
 from ._types import Array
 
 EXTRA_DF = 10
-PRIOR_WEIGHT = 4
-IMBALANCE_MARGIN = 0.2
 
 
 @result
@@ -95,43 +94,21 @@ def newcombe_variance(auc: Any, spread: Spread) -> Any:
     return auc * (1 - auc) * newcombe_factor(auc, spread.pos_size, spread.neg_size)
 
 
-def variance_ratio(spread: Spread) -> Any:
-    """The sample's variance over Newcombe's, drawn toward a prior where few rows tell them apart.
-
-    The prior is 1, or a little more where a rare class may have a tail that none of its rows shows.
-    """
-    auc, model = spread.auc, newcombe_variance(spread.auc, spread)
-    known = (spread.variance > 0) & (model > 0)
-    ratio = np.where(known, spread.variance, 1) / np.where(known, model, 1)
-    evidence = 4 * np.minimum(spread.pos_size, spread.neg_size) * auc * (1 - auc)
-    imbalance = abs(spread.pos_size - spread.neg_size) / (spread.pos_size + spread.neg_size)
-    return (evidence * ratio + PRIOR_WEIGHT * (1 + IMBALANCE_MARGIN * imbalance)) / (
-        evidence + PRIOR_WEIGHT
-    )
-
-
-def _score_quantile(confidence: Confidence, df: Array) -> Any:
-    if df.size < 100:
-        return confidence.t(df)
-    # SciPy takes a microsecond for each. The quantile is so smooth in 1 / df that this is as exact.
-    curve = np.polynomial.Chebyshev.interpolate(
-        lambda x: confidence.t(1 / x), 14, (0, 1 / EXTRA_DF)
-    )
-    return curve(1 / df)
+@lru_cache(maxsize=16)
+def _quantile_curve(confidence: Confidence) -> Any:
+    """SciPy takes a microsecond for each t. It is so smooth in 1 / df that this is as exact."""
+    return np.polynomial.Chebyshev.interpolate(lambda x: confidence.t(1 / x), 14, (0, 1 / EXTRA_DF))
 
 
 def score_ends(spread: Spread, confidence: Confidence) -> tuple[Any, Any]:
     """Every x with (AUC - x)² <= t² c V(x): Newcombe's score interval, scaled to the sample."""
-    auc, m, n = (
-        np.array(v, float, ndmin=1) for v in (spread.auc, spread.pos_size, spread.neg_size)
-    )
-    t = _score_quantile(confidence, np.atleast_1d(spread.df) + EXTRA_DF)
-    scale = t * t * variance_ratio(spread)
-    low, mirrored = np.empty((2, len(auc)))
-    solve_lower_ends(auc, m, n, scale, low)
-    solve_lower_ends(1 - auc, m, n, scale, mirrored)
-    shape = np.shape(spread.auc)
-    return confidence.ends(low.reshape(shape), 1 - mirrored.reshape(shape))
+    table = np.array(spread, float)
+    *figures, df = table.reshape(5, -1)
+    df += EXTRA_DF
+    t = confidence.t(df) if len(df) < 100 else _quantile_curve(confidence)(1 / df)
+    ends = np.empty((2, len(df)))
+    solve_ends(*figures, t, ends)
+    return confidence.ends(*ends.reshape(2, *table.shape[1:]))
 
 
 def wilson_ends(rate: Any, size: Any, confidence: Confidence) -> tuple[Any, Any]:
@@ -161,7 +138,8 @@ def auc_ends(spread: Spread, method: str, confidence: Confidence) -> tuple[Any, 
     """The ends of the interval and the standard error, for one AUC or an array of them."""
     variance = _hanley_mcneil_variance(spread) if method == "hanley_mcneil" else spread.variance
     if method == "score":
-        variance = np.where(np.isnan(variance), newcombe_variance(spread.auc, spread), variance)
+        if np.count_nonzero(unknown := np.isnan(variance)):
+            variance = np.where(unknown, newcombe_variance(spread.auc, spread), variance)
         return *score_ends(spread, confidence), np.sqrt(variance)
     error = np.sqrt(variance)
     margin = confidence.z * error

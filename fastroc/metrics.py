@@ -32,7 +32,7 @@ def _read_any_shape(value: ArrayLike, name: str) -> Array | Column:
     if type(value) is np.ndarray:
         return value
     column = as_array(value, name)
-    return column.values if column.missing is column.categories is None else column
+    return column.values if column.is_plain else column
 
 
 def _read_rows(y_true: Array | Column, y_score: Array | Column, **how: Any) -> tuple[Rows, Column]:

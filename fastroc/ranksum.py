@@ -9,9 +9,10 @@ from ._engine import tally, variance
 from ._engine.sample import Sample
 from ._inputs import options
 from ._inputs.rows import read_sample
+from ._kernels.intervals import variance_ratio
 from ._results import Result, result
 from ._types import Alternative, ArrayLike, NanPolicy
-from .estimates import EXTRA_DF, newcombe_variance, pvalue, variance_ratio
+from .estimates import EXTRA_DF, newcombe_variance, pvalue
 
 
 @result
@@ -50,7 +51,7 @@ def _score_test(sample: Sample, alternative: str) -> MannWhitney:
     pairs = float(m * n)
     if sample.weights is not None:
         pairs = float(sample.weights[positive].sum()) * float(sample.weights[~positive].sum())
-    t = (auc - 0.5) / math.sqrt(variance_ratio(spread) * newcombe_variance(0.5, spread))
+    t = (auc - 0.5) / math.sqrt(variance_ratio(*spread[:4]) * newcombe_variance(0.5, spread))
     p = float(pvalue(t, alternative, spread.df + EXTRA_DF))
     return MannWhitney(auc, auc * pairs if auc else 0.0, p, m, n, alternative, "score")
 

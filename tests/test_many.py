@@ -1,5 +1,7 @@
 """Columns, groups, folds and classes."""
 
+import itertools
+
 import numpy as np
 import pandas as pd
 import polars as pl
@@ -8,9 +10,60 @@ import reference
 from conftest import sorting_routes
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from scipy import special, stats
 from strategies import close, samples, scores
 
 import fastroc as fr
+from fastroc._engine import batches, columns
+
+
+@pytest.fixture(params=["pairs", "sorts"])
+def segments(request, monkeypatch):
+    """Short segments compare all their pairs, or are sorted as longer ones are."""
+    if request.param == "sorts":
+        monkeypatch.setattr(batches, "SHORT_SEGMENT", 0)
+
+
+@pytest.mark.parametrize("dtype", ["float64", "float32", "int64", "uint64"])
+@given(data=st.data())
+def test_short_segments_match_the_twin(segments, dtype, data):
+    y, s, _ = data.draw(samples(dtype, weighted=False))
+    by = fr.auc_by(y, s, np.zeros(len(y), int), method="delong")
+    assert by.auc[0] == fr.auc_columns(y, s[:, None])[0] == float(reference.auc(y, s))
+    assert by.standard_error**2 == close([reference.covariance(y, s, s, None)])
+
+
+@pytest.mark.parametrize("dtype", ["float64", "float32", "int64", "uint64", "int16"])
+@given(data=st.data())
+def test_rival_wins_match_the_twin(dtype, data):
+    codes = np.array(data.draw(st.lists(st.sampled_from([0, 0, 0, 1, 3]), min_size=1, max_size=40)))
+    matrix = np.column_stack([data.draw(scores(len(codes), dtype)) for _ in range(4)])
+    sizes = np.bincount(codes, minlength=4)
+    wins = columns.rival_wins(codes, sizes, matrix, 1)
+    for a, b in itertools.product(range(4), repeat=2):
+        own = np.isin(codes, [a, b])
+        auc = reference.auc(codes[own] == a, matrix[own, a]) or 0
+        assert wins[a, b] == 2 * auc * int(sizes[a] * sizes[b])
+
+
+@pytest.mark.parametrize("sharpness", [1, 4, 40])
+def test_rival_wins_through_deep_trees(rng, sharpness):
+    codes = rng.integers(0, 3, 30_001)
+    matrix = special.softmax(sharpness * (rng.normal(size=(30_001, 3)) + np.eye(3)[codes]), axis=1)
+    wins = columns.rival_wins(codes, np.bincount(codes), matrix, 2)
+    for a, b in itertools.permutations(range(3), 2):
+        test = stats.mannwhitneyu(matrix[codes == a, a], matrix[codes == b, a])
+        assert wins[a, b] == 2 * test.statistic
+
+
+@sorting_routes
+def test_a_nan_in_any_column_is_named(route, sample):
+    y, s = sample
+    for row, column in ((0, 0), (119, 2)):
+        matrix = np.column_stack([s, s, s])
+        matrix[row, column] = np.nan
+        with pytest.raises(ValueError, match=f"scores has a missing value .* row {row}"):
+            fr.auc_columns(y, matrix)
 
 
 @sorting_routes

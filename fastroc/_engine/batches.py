@@ -1,4 +1,4 @@
-"""Summaries of many samples at once: the groups of one sample, or the columns of a matrix."""
+"""Summaries of many samples at once, laid end to end as segments."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -6,63 +6,68 @@ from itertools import pairwise
 
 import numpy as np
 
-from .._kernels import segments
+from .._kernels import moves, segments
 from .._kernels.readings import AREA, Reading
 from .._kernels.sort import desk
-from .._kernels.summaries import AUC, N_NEG, N_POS, NEG, POS, WIDTH, slate
+from .._kernels.summaries import AUC, N_NEG, N_POS, NEG, POS, WIDTH, pair_space, slate
 from .._types import Array
 from . import areas, tally, threads
-from .ordering import running_total, word_type
+from .ordering import UnrankedError, running_total, word_type
 from .placements import place
-from .sample import Sample, for_kernels, kernel_dtype
+from .sample import Sample
 
+SHORT_SEGMENT = 100
+"""Up to here, comparing all pairs is quicker than sorting."""
 LONG_SEGMENT = 150_000
 """Longer segments are split by score range, as a single sample is."""
 AREA_READING = tally.reading(AREA)
+_NO_LABELS = np.empty(0, bool)
 
 
 def stable_slots(codes: Array, n_codes: int) -> tuple[Array, Array]:
     """Each row's place in a stable sort by code, and where each code's rows start and end."""
     counts, slots = np.zeros(n_codes, np.int64), np.empty(len(codes), np.int64)
-    segments.count_codes(codes, counts)
+    moves.count_piles(codes, _NO_LABELS, counts)
     bounds = running_total(counts)
-    segments.assign_slots(codes, bounds.copy(), slots)
+    moves.assign_slots(codes, bounds.copy(), slots)
     return slots, bounds
 
 
 def scattered(values: Array, slots: Array) -> Array:
     """`values` with each moved to its slot."""
     moved, bits = np.empty_like(values), f"u{values.itemsize}"
-    segments.scatter(values.view(bits), slots, moved.view(bits))
+    moves.scatter(values.view(bits), slots, moved.view(bits))
     return moved
 
 
 def grouped(sample: Sample, codes: Array, n_codes: int) -> tuple[Sample, Array]:
     """The sample with the rows of each code together, in order, and the bounds of each code."""
-    n = len(sample)
-    spans = threads.even_spans(n, n, sample.workers if n_codes < n // 8 else 1)
-    counts = np.zeros((len(spans), n_codes), np.int64)
-    threads.run(
-        lambda i: segments.count_codes(codes[spans[i]], counts[i]),
-        range(len(spans)),
-        sample.workers,
-    )
-    bounds = running_total(counts.sum(axis=0))
-    cursors = running_total(counts)[:-1] + bounds[:-1]
-    moved = np.empty(n, sample.score_dtype), np.empty(n, bool), np.empty_like(sample.loads)
+    n, workers, positive = len(sample), sample.workers, sample.positive_at()
+    spans = threads.even_spans(n, n, workers if n_codes < n // 8 else 1)
+    # Each code's classes are parted too, which spares moving the labels.
+    counts = np.zeros((len(spans), 2 * n_codes), np.uint32 if n < 2**32 else np.int64)
+    tasks, bounds = list(zip(spans, counts, strict=True)), np.zeros(2 * n_codes + 1, np.int64)
+    threads.run(lambda t: moves.count_piles(codes[t[0]], positive[t[0]], t[1]), tasks, workers)
+    moves.counts_to_cursors(counts, bounds)
+    scores, weights = np.empty(n, sample.score_dtype), np.empty_like(sample.loads)
 
-    def move(i: int) -> None:
-        rows = sample.take(spans[i])
-        inputs = rows.scores_at(), rows.positive_at(), rows.loads
-        segments.group_rows(codes[spans[i]], *inputs, cursors[i], *moved)
+    def move(task: tuple[slice, Array]) -> None:
+        rows, cursors = task
+        inputs = codes[rows], positive[rows], sample.scores_at(rows), sample.loads[rows]
+        moves.group_rows(*inputs, cursors, scores, weights)
 
-    threads.run(move, range(len(spans)), sample.workers)
-    weights = None if sample.weights is None else moved[2]
-    return Sample(moved[1], moved[0], True, weights, workers=sample.workers), bounds
+    threads.run(move, tasks, workers)
+    labels = np.empty(n + 32, bool)
+    moves.mark_odd_piles(bounds, labels)
+    moved = Sample(labels[:n], scores, True, weights if len(weights) else None, workers=workers)
+    return moved, bounds[::2].copy()
 
 
 def _each_run(work: Callable[[slice, Array, int], object], bounds: Array, workers: int) -> None:
     """Call `work(segments, their own bounds, workers)` on runs. A long segment is a run alone."""
+    if bounds[-1] <= min(threads.CHUNK_ROWS // 4, LONG_SEGMENT):
+        work(slice(0, len(bounds) - 1), bounds, workers)
+        return
     long = np.flatnonzero(bounds[1:] - bounds[:-1] > LONG_SEGMENT)
     tasks = threads.even_spans(int(bounds[-1]), threads.CHUNK_ROWS, workers)
     cuts = bounds.searchsorted([task.start for task in tasks]).tolist()
@@ -88,21 +93,26 @@ def _summarise_long(sample: Sample, statistic: Reading, moments: bool) -> Array:
 
 
 def _summarise_run(
-    sample: Sample, bounds: Array, statistic: Reading, moments: bool, table: Array
+    sample: Sample, bounds: Array, statistic: Reading, moments: bool, table: Array, workers: int
 ) -> None:
     longest = int((bounds[1:] - bounds[:-1]).max())
     if longest > LONG_SEGMENT:
-        table[0] = _summarise_long(sample, statistic, moments)
+        table[0] = _summarise_long(replace(sample, workers=workers), statistic, moments)
         return
     word, weighted = word_type(sample.score_dtype), sample.weights is not None
     rows = sample.scores_at(), sample.positive_at(), sample.loads.view(np.int64)
     ordered = np.empty(longest, word), np.empty(longest if weighted else 0)
     needs_curve = moments or weighted or statistic.kind != AREA
-    space = desk(longest, word, weighted), slate(longest if needs_curve else 0)
-    segments.summarise_segments(*rows, bounds, statistic, moments, *ordered, *space, table)
+    space = (
+        desk(longest, word, weighted),
+        slate(longest if needs_curve else 0),
+        pair_space(SHORT_SEGMENT),
+    )
+    if not segments.summarise_segments(*rows, bounds, statistic, moments, *ordered, *space, table):
+        raise UnrankedError
 
 
-def _summarise(
+def summarise_segments(
     sample_of: Callable[[slice], Sample],
     bounds: Array,
     statistic: Reading,
@@ -113,11 +123,9 @@ def _summarise(
     table = np.zeros((len(bounds) - 1, WIDTH))
 
     def fill(run: slice, own: Array, inner: int) -> None:
-        _summarise_run(replace(sample_of(run), workers=inner), own, statistic, moments, table[run])
+        _summarise_run(sample_of(run), own, statistic, moments, table[run], inner)
 
     _each_run(fill, bounds, workers)
-    if statistic.kind == AREA:
-        table[table[:, N_POS] * table[:, N_NEG] == 0, AUC] = np.nan
     return table
 
 
@@ -127,7 +135,7 @@ def summarise_groups(sample: Sample, bounds: Array, *, moments: bool = False) ->
     def sample_of(run: slice) -> Sample:
         return sample.take(slice(bounds[run.start], bounds[run.stop]))
 
-    return _summarise(sample_of, bounds, AREA_READING, moments, sample.workers)
+    return summarise_segments(sample_of, bounds, AREA_READING, moments, sample.workers)
 
 
 def place_groups(sample: Sample, bounds: Array, influence: Array) -> Array:
@@ -148,31 +156,3 @@ def place_groups(sample: Sample, bounds: Array, influence: Array) -> Array:
 
     _each_run(fill, bounds, sample.workers)
     return aucs
-
-
-def summarise_columns(
-    scores: Array,
-    positive_of: Callable[[slice], Array],
-    weights_of: Callable[[slice], Array] | Array | None,
-    workers: int,
-    statistic: Reading = AREA_READING,
-) -> Array:
-    """A summary of each column of `scores`, with `statistic` in the place of the AUC.
-
-    The two functions give the labels and weights for a slice of the columns: one row for each, or
-    one for all.
-    """
-    n, k = scores.shape
-
-    def sample_of(columns: slice) -> Sample:
-        def flat(values: Array) -> Array:
-            return np.ascontiguousarray(
-                np.broadcast_to(values, (columns.stop - columns.start, n))
-            ).ravel()
-
-        weights = weights_of(columns) if callable(weights_of) else weights_of
-        block = for_kernels(scores[:, columns].T, kernel_dtype(scores.dtype)).ravel()
-        loads = None if weights is None else flat(weights)
-        return Sample(flat(positive_of(columns)), block, True, loads)
-
-    return _summarise(sample_of, np.arange(k + 1) * n, statistic, False, workers)

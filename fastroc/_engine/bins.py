@@ -10,12 +10,13 @@ from functools import cached_property
 import numpy as np
 
 from .._kernels import bins as kernels
+from .._kernels.keys import LARGEST_KEY
 from .._kernels.ranges import Ranges, block_space
 from .._types import Array
 from . import threads
 from .cells import Cells, cells_of, sample_of_counts
 from .ordering import running_total
-from .ranges import LARGEST_KEY, distinct, index_ranges, keys_of, scores_of
+from .ranges import distinct, index_ranges, keys_of, scores_of
 from .sample import Sample
 from .tally import tally, tally_auc
 

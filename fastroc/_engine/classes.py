@@ -4,10 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .._kernels.readings import Reading
-from .._kernels.summaries import AUC
+from .._kernels.readings import AREA, Reading
+from .._kernels.summaries import AUC, N_NEG, N_POS, NEG, POS, WIDTH
 from .._types import Array
-from .batches import AREA_READING, summarise_columns
+from .batches import AREA_READING
+from .columns import are_short, rival_wins, summarise_columns
 from .placements import place
 from .sample import Sample
 from .variance import Design, Spread, spread_from
@@ -41,18 +42,30 @@ def one_vs_rest(
     statistic: Reading = AREA_READING,
 ) -> Array:
     """A summary for each class."""
-    classes = np.arange(scores.shape[1], dtype=codes.dtype)[:, None]
-    return summarise_columns(scores, lambda own: codes == classes[own], weights, workers, statistic)
+    n, k = scores.shape
+    classes = np.arange(k, dtype=codes.dtype)[:, None]
+    if weights is not None or statistic.kind != AREA or not are_short(scores):
+        return summarise_columns(
+            scores, lambda own: codes == classes[own], weights, workers, statistic
+        )
+    sizes, table = np.bincount(codes, minlength=k), np.zeros((k, WIDTH))
+    table.T[[POS, N_POS, NEG, N_NEG]] = sizes, sizes, n - sizes, n - sizes
+    wins = rival_wins(codes, sizes, scores, workers).sum(axis=1)
+    with np.errstate(invalid="ignore"):
+        table[:, AUC] = wins / (2 * sizes * (n - sizes))
+    return table
 
 
 def one_vs_one(codes: Array, scores: Array, weighted: bool, workers: int) -> float:
-    """The mean AUC over all pairs of the classes present (Hand and Till, 2001).
-
-    A class's mean over its rivals is one AUC with each rival's rows reweighted, so k sorts do.
-    """
+    """The mean AUC over all pairs of the classes present (Hand and Till, 2001)."""
     k = scores.shape[1]
-    shares, classes = class_shares(codes, None, k), np.arange(k, dtype=codes.dtype)[:, None]
+    sizes, classes = np.bincount(codes, minlength=k), np.arange(k, dtype=codes.dtype)[:, None]
+    shares = sizes / len(codes)
     mix = rival_mix(shares, True, weighted)
+    if are_short(scores):
+        wins = rival_wins(codes, sizes, scores, workers)
+        return float(np.average(wins / np.maximum(2 * np.outer(sizes, sizes), 1), weights=mix))
+    # A class's mean over its rivals is one AUC with each rival's rows reweighted.
     factors, wide_codes = _class_factors(shares, mix), codes.astype(np.intp)
     table = summarise_columns(
         scores,

@@ -11,8 +11,10 @@ import numpy as np
 
 from .._kernels import small
 from .._kernels.small import AUC_SPACE, CURVE_SPACE, SPARE, mark_ones, small_auc
+from .._kernels.summaries import AUC
 from .._types import Array
 from . import areas, ordering, threads
+from .columns import summarise_columns
 from .sample import NO_WEIGHTS, Sample
 
 _BOOL, _FLOAT = np.dtype(bool), np.dtype(np.float64)
@@ -84,3 +86,15 @@ def quick_score(labels: Any, scores: Any, weights: Any, precision: bool) -> floa
     loads = NO_WEIGHTS if weights is None else _packed(weights)
     space = np.empty(CURVE_SPACE * (n + SPARE), np.int64)
     return float(small.small_curve_score(_packed(scores), positive, loads, precision, space))
+
+
+def quick_columns(labels: Any, scores: Any) -> Array | None:
+    """The AUC of each column of unchecked input, if it is clean and has both classes."""
+    if type(scores) is not np.ndarray or scores.ndim != 2 or scores.size == 0:
+        return None
+    if not _are_plain(labels, scores[:, 0]) or (positive := _positives(labels)) is None:
+        return None
+    if 0 < np.count_nonzero(positive) < len(positive):
+        with contextlib.suppress(ordering.UnrankedError):
+            return summarise_columns(scores, lambda _: positive, None, -1)[:, AUC].copy()
+    return None

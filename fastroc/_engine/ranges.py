@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from .._kernels.keys import fill_keys, fill_scores
+from .._kernels.keys import LARGEST_KEY, fill_keys, fill_scores
 from .._kernels.ranges import Grid, Ranges, index_edges
 from .._kernels.sort import OCTAVE_BITS
 from .._types import Array
@@ -14,7 +14,6 @@ from .sample import Sample
 PART_ROWS = 6_000
 MOST_PARTS = 2048
 KEYS_PER_PART = 8
-LARGEST_KEY = 2**63 - 1
 
 
 def distinct(values: Array) -> Array:
@@ -99,7 +98,9 @@ def index_ranges(
     if plain.first_step <= good_step:
         return plain
     zoom = min(max(len(edges).bit_length() + spare_bits - 8, 1), OCTAVE_BITS)
-    zoomed = _index(edges, plain.grid._replace(peak=int(edges[0]) - 1, zoom=zoom), exact)
+    zoomed = _index(
+        edges, plain.grid._replace(peak=max(int(edges[0]), -LARGEST_KEY) - 1, zoom=zoom), exact
+    )
     return zoomed if zoomed.first_step < plain.first_step else plain
 
 

@@ -1,6 +1,7 @@
 """Checked input, as everything past the input layer sees it."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,7 @@ ALL = slice(None)
 NO_WEIGHTS = np.empty(0)
 
 
+@cache
 def kernel_dtype(dtype: np.dtype[Any]) -> np.dtype[Any]:
     """The narrowest dtype that the kernels rank and that holds `dtype` exactly."""
     if dtype.kind == "f":
@@ -70,10 +72,8 @@ class Sample:
         return positive
 
     def take(self, rows: slice | Array) -> "Sample":
-        return replace(
-            self,
-            labels=self.labels[rows],
-            scores=self.scores[rows],
-            weights=None if self.weights is None else self.weights[rows],
-            clusters=None if self.clusters is None else self.clusters[rows],
+        weights, clusters = (
+            None if own is None else own[rows] for own in (self.weights, self.clusters)
         )
+        labels, scores = self.labels[rows], self.scores[rows]
+        return Sample(labels, scores, self.pos_label, weights, clusters, self.levels, self.workers)

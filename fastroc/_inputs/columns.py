@@ -24,6 +24,11 @@ class Column(NamedTuple):
     categories: Array | None = None  # if given, `values` index these
     ordered: bool = False
 
+    @property
+    def is_plain(self) -> bool:
+        """Whether `values` says everything."""
+        return self.missing is None and self.categories is None
+
     def take(self, rows: Any) -> "Column":
         """Rows that are known not to be missing."""
         return self._replace(values=self.values[rows], missing=None)

@@ -5,6 +5,8 @@ import math
 from .jit import In, Out, inlined, kernel
 
 BLOCK = 64
+PRIOR_WEIGHT = 4
+IMBALANCE_MARGIN = 0.2
 
 
 @inlined
@@ -14,25 +16,43 @@ def newcombe_factor(x: float, m: float, n: float) -> float:
     return ((2 + u) + ((m + n) / 2 - 1) * (1 + 2 * u)) / ((2 + u) * m * n)
 
 
-@kernel
-def solve_lower_ends(auc: In, m: In, n: In, scale: In, ends: Out) -> None:
-    """The least x with (auc - x)² <= scale * V(x), where V is Newcombe's variance.
+@inlined
+def variance_ratio(auc: float, variance: float, m: float, n: float) -> float:
+    """The sample's variance over Newcombe's, drawn toward a prior where few rows tell them apart.
 
-    V(x) / (x (1 - x)) changes slowly. With it held fixed the answer is Wilson's, so that is
-    repeated until it settles, a block at a time to fill the vector lanes.
+    The prior is 1, or a little more where a rare class may have a tail that none of its rows shows.
     """
+    model = auc * (1 - auc) * newcombe_factor(auc, m, n)
+    ratio = variance / model if (variance > 0) & (model > 0) else 1.0
+    evidence, prior = 4 * min(m, n) * auc * (1 - auc), 1 + IMBALANCE_MARGIN * abs(m - n) / (m + n)
+    return (evidence * ratio + PRIOR_WEIGHT * prior) / (evidence + PRIOR_WEIGHT)
+
+
+@kernel
+def solve_ends(auc: In, variance: In, m: In, n: In, quantiles: Out, ends: Out) -> None:
+    """The least and the greatest x with (auc - x)² <= quantile² * variance ratio * V(x).
+
+    V(x) is Newcombe's variance, and V(x) / (x (1 - x)) changes slowly. With that held fixed the
+    answer is Wilson's, so this is repeated until it settles, a block at a time to fill the vector
+    lanes. The upper end mirrors the lower end of 1 - auc. `quantiles` is used up.
+    """
+    for i in range(len(auc)):
+        quantiles[i] *= quantiles[i] * variance_ratio(auc[i], variance[i], m[i], n[i])
     for start in range(0, len(auc), BLOCK):
         block = slice(start, start + BLOCK)
-        a, pos, neg, c, x = auc[block], m[block], n[block], scale[block], ends[block]
-        for i in range(len(a)):
-            x[i] = a[i]
-        for _ in range(200):
-            moving = 0
-            for i in range(len(a)):
-                k = c[i] * newcombe_factor(x[i], pos[i], neg[i])
-                root = math.sqrt(k * (a[i] * (1 - a[i]) + k / 4))
-                end = a[i] * a[i] / (a[i] + k / 2 + root)
-                moving += abs(end - x[i]) > 1e-14
-                x[i] = end
-            if not moving:
-                break
+        own, pos, neg, c = auc[block], m[block], n[block], quantiles[block]
+        for side in range(2):
+            x, sign = ends[side][block], 1.0 - 2 * side
+            for i in range(len(x)):
+                x[i] = side + sign * own[i]
+            for _ in range(200):
+                moving = 0
+                for i in range(len(x)):
+                    a, k = side + sign * own[i], c[i] * newcombe_factor(x[i], pos[i], neg[i])
+                    end = a * a / (a + k / 2 + math.sqrt(k * (a * (1 - a) + k / 4)))
+                    moving += abs(end - x[i]) > 1e-14
+                    x[i] = end
+                if not moving:
+                    break
+            for i in range(len(x)):
+                x[i] = side + sign * x[i]

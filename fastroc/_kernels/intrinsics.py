@@ -24,47 +24,61 @@ wide_product: Any = intrinsic(_wide_product)
 """The high and the low 64 bits of the product of two uint64."""
 
 
-def _fetch_to_write(context: Any, array: Any, index: Any) -> Any:
+def _fetcher(to_write: bool) -> Any:
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
-        data = context.make_array(signature.args[0])(context, builder, args[0]).data
-        address, flag = (
-            builder.bitcast(builder.gep(data, [args[1]]), cgutils.voidptr_t),
+        data, flag = (
+            context.make_array(signature.args[0])(context, builder, args[0]).data,
             ir.IntType(32),
         )
+        address = builder.bitcast(builder.gep(data, [args[1]]), cgutils.voidptr_t)
         kind = ir.FunctionType(ir.VoidType(), [address.type, flag, flag, flag])
         prefetch = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
-        builder.call(prefetch, [address, flag(1), flag(3), flag(1)])  # to write, to keep, as data
+        builder.call(prefetch, [address, flag(int(to_write)), flag(3), flag(1)])  # to keep, as data
 
-    return types.void(array, types.intp), generate
+    def fetch(context: Any, array: Any, index: Any) -> Any:
+        return types.void(array, types.intp), generate
 
-
-fetch_to_write: Any = intrinsic(_fetch_to_write)
-"""Ask for the cache line of array[index], without waiting for it."""
-
-
-WINDOW = 8
+    return intrinsic(fetch)
 
 
-def _rank_in_window(context: Any, array: Any, start: Any, value: Any) -> Any:
+fetch_to_read, fetch_to_write = _fetcher(False), _fetcher(True)
+"""Ask for the cache line of array.flat[index], without waiting. The index may lie outside."""
+
+WINDOW_BITS = 3
+WINDOW = 1 << WINDOW_BITS
+
+
+def _window_counter(*tests: str) -> Any:
+    """An intrinsic that counts how often `array[start + i] <test> value` holds, for i < WINDOW."""
+
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        whole, lane = context.make_array(array)(context, builder, args[0]), ir.IntType(32)
+        whole = context.make_array(signature.args[0])(context, builder, args[0])
         if context.enable_boundscheck:
             last = builder.add(args[1], args[1].type(WINDOW - 1))
             cgutils.do_boundscheck(context, builder, last, whole.nitems)
-        vector = ir.VectorType(args[2].type, WINDOW)
+        vector, lane, n_marks = (
+            ir.VectorType(args[2].type, WINDOW),
+            ir.IntType(32),
+            WINDOW * len(tests),
+        )
         address = builder.bitcast(builder.gep(whole.data, [args[1]]), vector.as_pointer())
         window = builder.load(address, align=1)
         first = builder.insert_element(vector(None), args[2], lane(0))
         values = builder.shuffle_vector(first, first, ir.VectorType(lane, WINDOW)(None))
-        marks = builder.shuffle_vector(
-            *(builder.icmp_signed(test, window, values) for test in ("<", "<=")),
-            ir.VectorType(lane, 2 * WINDOW)(list(range(2 * WINDOW))),
+        found = [builder.icmp_signed(test, window, values) for test in tests]
+        lanes = ir.VectorType(lane, n_marks)(list(range(n_marks)))
+        marks = builder.bitcast(
+            builder.shuffle_vector(found[0], found[-1], lanes), ir.IntType(n_marks)
         )
-        count = builder.ctpop(builder.bitcast(marks, ir.IntType(2 * WINDOW)))
-        return builder.zext(count, ir.IntType(64))
+        return builder.ctpop(builder.zext(marks, ir.IntType(64)))
 
-    return types.uint64(array, types.uint64, array.dtype), generate
+    def count(context: Any, array: Any, start: Any, value: Any) -> Any:
+        return types.uint64(array, types.uint64, array.dtype), generate
+
+    return intrinsic(count)
 
 
-rank_in_window: Any = intrinsic(_rank_in_window)
-"""Of the WINDOW signed integers from array[start] on: twice those under `value`, plus those equal."""
+under_in_window = _window_counter("<")
+"""How many of the WINDOW signed integers from array[start] on are under a value."""
+rank_in_window = _window_counter("<", "<=")
+"""Twice that, plus the number that equal it."""

@@ -14,6 +14,7 @@ from numba import types
 from .jit import In, Out, by_type, i64, inlined, kernel, u64
 
 _TOP_BIT = -(2**63)
+LARGEST_KEY = 2**63 - 1
 
 
 @inlined

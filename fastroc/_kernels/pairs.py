@@ -15,8 +15,8 @@ from .ranges import BLOCK, Dealt, Ranges, locate, piece_of
 from .sort import MOST_CELLS, bit_length
 
 CROWDED = -1
-LARGEST_CROWD = 40
-"""Where the average row shares its cell with more rows than this, sorting is quicker."""
+LARGEST_CROWD = 64
+"""Where a cell has more rows than this, sorting is quicker."""
 
 
 @inlined
@@ -63,10 +63,10 @@ def count_pairs(
             starts[cell] = 0
         for i in range(len(few)):
             starts[cells[i]] += 1
-        crowds, filled = u64(0), u64(0)
+        crowd, filled = starts[0], u64(0)
         for cell in range(n_cells):
-            crowds += u64(starts[cell]) * u64(starts[cell])
-        if crowds > u64(LARGEST_CROWD * len(few)):
+            crowd = max(crowd, starts[cell])
+        if crowd > LARGEST_CROWD:
             wins[part] = CROWDED
             continue
         for cell in range(n_cells + u64(1)):

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .intrinsics import fetch_to_write
+from .intrinsics import fetch_to_read, fetch_to_write
 from .jit import In, Out, helper, inlined, kernel, u64
 from .keys import has_nan, key_of, word_of
 from .sort import OCTAVE_BITS, Desk, copy, octaves, sort_rows, sort_words
@@ -184,7 +184,7 @@ def piece_of(dealt: Dealt, chunk: int, part: int) -> tuple[int, int]:
     ahead = min(chunk + 3, len(dealt.ends) - 1)
     later = ahead * dealt.chunk_rows + dealt.ends[ahead, part]
     for line in range(0, min(dealt.ends[ahead, part + 1] - dealt.ends[ahead, part], 128), 8):
-        fetch_to_write(dealt.words, later + line)
+        fetch_to_read(dealt.words, later + line)
     start = chunk * dealt.chunk_rows
     return start + dealt.ends[chunk, part], start + dealt.ends[chunk, part + 1]
 

@@ -1,10 +1,23 @@
 """Many small samples in one call: rows are grouped into segments, and each is sorted and read."""
 
-from .intrinsics import fetch_to_write
-from .jit import In, Out, helper, i64, inlined, kernel, pasted, u64
+import math
+
+from .intrinsics import WINDOW
+from .jit import In, Out, helper, i64, inlined, kernel, pasted
+from .keys import has_nan
 from .readings import AREA, Reading, area, read
 from .sort import Desk, sort_rows
-from .summaries import AUC, N_NEG, N_POS, NEG, POS, Slate, add_moments, square_shares
+from .summaries import (
+    AUC,
+    N_NEG,
+    N_POS,
+    NEG,
+    POS,
+    Slate,
+    add_moments,
+    square_shares,
+    summarise_pairs,
+)
 from .sweep import count_wins, is_negative, rank_words, tally_words, weigh_ranks
 
 
@@ -63,22 +76,35 @@ def summarise_segments(
     sorted_weights: Out,
     desk: Desk,
     space: Slate,
+    keys: Out,
     table: Out,
-) -> None:
-    """A summary of each segment, with `reading` for its AUC. `loads` are the weights' bits."""
+) -> bool:
+    """A summary of each segment, with `reading` for its AUC; False if a score is NaN.
+
+    `loads` are the weights' bits. `keys` is a `pair_space`, for the segments that fit in it.
+    """
     for segment in range(len(table)):
         start, stop, row = bounds[segment], bounds[segment + 1], table[segment]
         words, weights = sorted_words[: stop - start], sorted_weights[: stop - start]
         inputs = scores[start:stop], positive[start:stop], loads[start:stop]
-        middle = sort_rows(inputs[0], inputs[1], inputs[2], words, weights.view(loads.dtype), desk)
-        if moments or len(weights) or reading.kind != AREA:
-            _read_segment(words, weights, middle, reading, moments, space, row)
-            n_pos = _count_positives(words) if len(weights) else i64(row[POS])
+        if has_nan(inputs[0]):
+            return False
+        if len(words) + WINDOW <= keys.shape[1] and len(weights) == 0 and reading.kind == AREA:
+            n_pos = summarise_pairs(inputs[0], inputs[1], moments, keys, row)
         else:
-            twice_wins, n_pos = wins_of_halves(words, middle)
-            row[POS], row[NEG] = n_pos, len(words) - n_pos
-            row[AUC] = twice_wins / max(2 * row[POS] * row[NEG], 1.0)
+            moved = weights.view(loads.dtype)
+            middle = sort_rows(inputs[0], inputs[1], inputs[2], words, moved, desk)
+            if moments or len(weights) or reading.kind != AREA:
+                _read_segment(words, weights, middle, reading, moments, space, row)
+                n_pos = _count_positives(words) if len(weights) else i64(row[POS])
+            else:
+                twice_wins, n_pos = wins_of_halves(words, middle)
+                row[POS], row[NEG] = n_pos, len(words) - n_pos
+                row[AUC] = twice_wins / max(2 * row[POS] * row[NEG], 1.0)
         row[N_POS], row[N_NEG] = n_pos, len(words) - n_pos
+        if reading.kind == AREA and (n_pos == 0 or n_pos == len(words)):
+            row[AUC] = math.nan
+    return True
 
 
 @kernel
@@ -109,48 +135,3 @@ def place_segments(
         for half, above in ((slice(0, middle), 0), (slice(middle, n), split)):
             rank_words(words[half], slots[half], above, tp, fp, influence[own])
         weigh_ranks(influence[own], positive[own], loads[own], tp[-1], fp[-1], aucs[segment])
-
-
-@kernel
-def count_codes(codes: In, counts: Out) -> None:
-    for i in range(len(codes)):
-        counts[u64(codes[i])] += 1
-
-
-@kernel
-def group_rows(
-    codes: In,
-    scores: In,
-    positive: In,
-    weights: In,
-    cursors: Out,
-    grouped_scores: Out,
-    grouped_positive: Out,
-    grouped_weights: Out,
-) -> None:
-    """Move each row to the next free place of its code."""
-    for i in range(len(codes)):
-        ahead = cursors[u64(codes[min(i + 24, len(codes) - 1)])]
-        fetch_to_write(grouped_scores, ahead)
-        fetch_to_write(grouped_positive, ahead)
-        code = u64(codes[i])
-        place = u64(cursors[code])
-        cursors[code] += 1
-        grouped_scores[place], grouped_positive[place] = scores[i], positive[i]
-        if len(weights):
-            grouped_weights[place] = weights[i]
-
-
-@kernel
-def assign_slots(codes: In, cursors: Out, slots: Out) -> None:
-    """Each row's place in a stable sort by code, from the first free place of each code."""
-    for i in range(len(codes)):
-        code = u64(codes[i])
-        slots[i] = cursors[code]
-        cursors[code] += 1
-
-
-@kernel
-def scatter(values: In, slots: In, out: Out) -> None:
-    for i in range(len(values)):
-        out[u64(slots[i])] = values[i]

@@ -8,7 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .jit import In, Out, helper, kernel, summing, u64
+from .intrinsics import WINDOW, rank_in_window
+from .jit import In, Out, helper, i64, inlined, kernel, summing, u64
+from .keys import LARGEST_KEY, key_of
 from .readings import area
 from .sweep import Parts, differ, is_negative, tally_words
 
@@ -62,6 +64,43 @@ def add_moments(tp: In, fp: In, pos_squares: In, neg_squares: In, row: Out) -> N
     """Complete a row that has its AUC. Empty squares mean that the curve counts rows."""
     _moments(tp, fp, pos_squares, 1 - row[AUC], row[POS_MOMENTS:])
     _moments(fp, tp, neg_squares, row[AUC], row[NEG_MOMENTS:])
+
+
+def pair_space(rows: int) -> Out:
+    """Working space for `summarise_pairs` on up to this many rows."""
+    return np.empty((2, rows + WINDOW), np.int64)
+
+
+@inlined
+def _rank_powers(keys: In, others: Out, n_others: int) -> tuple[int, int]:
+    """The sum of the ranks of `keys` among the first of `others`, and of their squares."""
+    n_windows, total, squares = (n_others + WINDOW - 1) // WINDOW, 0, 0
+    for i in range(WINDOW):
+        others[u64(n_others + i)] = LARGEST_KEY
+    for key in keys:
+        rank = 0 if key != LARGEST_KEY else n_others - n_windows * WINDOW
+        for window in range(u64(n_windows)):
+            rank += i64(rank_in_window(others, window * u64(WINDOW), key))
+        total, squares = total + rank, squares + rank * rank
+    return total, squares
+
+
+@inlined
+def summarise_pairs(scores: In, positive: In, moments: bool, keys: Out, row: Out) -> int:
+    """The summary of a few unweighted rows, from all their pairs. Returns the positives."""
+    m = 0
+    for i in range(len(scores)):
+        keys[0, u64(m)] = keys[1, u64(i - m)] = key_of(scores[i])
+        m += positive[i]
+    n = len(scores) - m
+    wins, neg_squares = _rank_powers(keys[1][:n], keys[0], m)
+    row[POS], row[NEG], row[AUC] = m, n, wins / max(2 * m * n, 1)
+    if moments and m and n:
+        losses, pos_squares = _rank_powers(keys[0][:m], keys[1], n)
+        unit = 1 / (2.0 * m * n) ** 2
+        row[POS_MOMENTS], row[POS_MOMENTS + 2] = 1 / m, (m * pos_squares - losses**2) * unit / m
+        row[NEG_MOMENTS], row[NEG_MOMENTS + 2] = 1 / n, (n * neg_squares - wins**2) * unit / n
+    return m
 
 
 @kernel
