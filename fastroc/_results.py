@@ -39,16 +39,17 @@ def jsonable(value: Any) -> Any:
 
 def read_only(array: np.ndarray[Any, Any]) -> np.ndarray[Any, Any]:
     view = array.view()
-    view.flags.writeable = False
+    view.setflags(write=False)
     return view
 
 
 @result
 class Result:
     def __post_init__(self) -> None:
-        for name, value in vars(self).items():
-            if isinstance(value, np.ndarray):
-                object.__setattr__(self, name, read_only(value))
+        values = vars(self)
+        for name, value in values.items():
+            if type(value) is np.ndarray:
+                values[name] = read_only(value)
 
     def _public(self) -> dict[str, Any]:
         return {f.name: getattr(self, f.name) for f in fields(self) if not f.name.startswith("_")}

@@ -1,13 +1,12 @@
 """Comparing classifiers, on the same rows or on different ones."""
 
 from collections.abc import Callable, Hashable, Sequence
-from dataclasses import replace
 from typing import Any, Literal
 
 import numpy as np
 
 from . import _bootstrap_intervals, _influence
-from ._differences import ADJUSTMENTS, Evidence, differences, omnibus
+from ._differences import ADJUSTMENTS, Evidence, differences, gaps_of, omnibus
 from ._engine import variance
 from ._engine.resampler import shared_units
 from ._engine.sample import Sample
@@ -83,7 +82,10 @@ def _analytic_evidence(
     interval, confidence = how
     both_sides = Confidence(confidence.level)
     estimates = [auc_estimate(spread.at(i), interval, both_sides) for i in range(len(names))]
-    ends = np.array(score_ends(spread, Confidence(1 - 2 * confidence.tail)))
+
+    def ends() -> Array:
+        return np.array(score_ends(spread, Confidence(1 - 2 * confidence.tail)))
+
     halves = newcombe_variance((spread.auc[:, None] + spread.auc) / 2, spread)
     return Evidence(names, estimates, variances, df, ends, halves + halves.T)
 
@@ -91,7 +93,9 @@ def _analytic_evidence(
 def _df_beyond_rows(variances: variance.Variances) -> Array:
     """DeLong's test is normal. Weights and clusters leave fewer units, and only that loss makes it t."""
     loss = 1 / variances.df - 1 / variances.row_df
-    return np.divide(1, loss, out=np.full_like(loss, np.inf), where=loss * variances.df > 1e-9)
+    df = np.full(loss.shape, np.inf)
+    np.divide(1, loss, out=df, where=loss * variances.df > 1e-9)
+    return df
 
 
 def _bootstrap_evidence(
@@ -112,7 +116,9 @@ def _bootstrap_evidence(
     ends = np.array([[own.low, own.high] for own in estimates]).T
     halves = ((ends[1] - ends[0]) / (2 * Confidence(boots[0].confidence_level).z)) ** 2
     null_variances = 2 * (halves[:, None] + halves)  # such an interval lies to one side
-    return Evidence(names, estimates, variances, np.minimum.outer(df, df), ends, null_variances)
+    return Evidence(
+        names, estimates, variances, np.minimum.outer(df, df), lambda: ends, null_variances
+    )
 
 
 def _paired_bootstraps(
@@ -141,7 +147,7 @@ def _measure(statistic: Any, given: dict[str, Any]) -> Callable[[Bootstrap], Any
 
 def _two_class_samples(rows: Rows, keys: Sequence[str], pos_label: Any) -> list[Sample]:
     positives, clusters = rows.two_classes(pos_label), rows.clusters()
-    return [replace(rows.sample(positives, key), clusters=clusters) for key in keys]
+    return [rows.sample(positives, key, clusters) for key in keys]
 
 
 def compare(
@@ -239,17 +245,18 @@ def compare(
             names, joint.spread, totals, df, (interval or "score", confidence)
         )
 
-    earlier, later = np.triu_indices(len(names), 1)
+    gaps = gaps_of(evidence)
+    pairs, reversed_pairs = differences(evidence, gaps, confidence, adjustment, method)
     return Comparison(
         tuple(names),
         statistic if isinstance(statistic, str) else "statistic",
         dict(zip(names, evidence.estimates, strict=True)),
         variance.covariance_from(evidence.variances),
-        differences(evidence, earlier, later, confidence, adjustment, method),
-        omnibus(evidence),
+        pairs,
+        omnibus(evidence, gaps),
         method,
         adjustment,
-        differences(evidence, later, earlier, confidence, adjustment, method),
+        reversed_pairs,
         dict(zip(names, curves, strict=False)),
     )
 
@@ -300,4 +307,4 @@ def compare_unpaired(
     np.fill_diagonal(variances, spread.variance)
     df = np.full((2, 2), variance.welch(spread.variance, np.array(units)))
     evidence = _analytic_evidence("ab", spread, variances, df, ("score", confidence))
-    return differences(evidence, np.array([0]), np.array([1]), confidence, "none", "delong")[0]
+    return differences(evidence, gaps_of(evidence), confidence, "none", "delong")[0][0]

@@ -62,7 +62,7 @@ class Confidence(NamedTuple):
     def ends(self, low: Any, high: Any, least: float = 0.0, most: float = 1.0) -> tuple[Any, Any]:
         """The ends within the statistic's range; a one-sided interval runs to the range's end."""
         if isinstance(low, np.ndarray) and low.ndim:
-            low, high = low.clip(least, most), high.clip(least, most)
+            low, high = (np.minimum(np.maximum(end, least), most) for end in (low, high))
         else:
             low, high = (float(min(max(float(end), least), most)) for end in (low, high))
         if self.alternative == "less":

@@ -1,6 +1,5 @@
 """The cross-validated AUC."""
 
-from dataclasses import replace
 from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
@@ -27,7 +26,7 @@ def _read(
 ) -> tuple[Sample, _influence.Folds]:
     given = {"y_true": y_true, "y_score": y_score, "folds": folds}
     rows = read_rows({name: as_column(value, name) for name, value in given.items()}, **how)
-    sample = replace(rows.sample(rows.two_classes(pos_label)), clusters=rows.clusters())
+    sample = rows.sample(rows.two_classes(pos_label), clusters=rows.clusters())
     return sample, _influence.checked_folds(rows, sample)
 
 

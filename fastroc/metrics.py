@@ -29,10 +29,19 @@ _AVERAGES = ("micro", "macro", "samples", "weighted", None)
 
 def _read_any_shape(value: ArrayLike, name: str) -> Array | Column:
     """A plain array where that says everything, as it does on the quickest route."""
-    if type(value) is np.ndarray:
+    if type(value) is np.ndarray and value.dtype.kind != "U":
         return value
     column = as_array(value, name)
     return column.values if column.is_plain else column
+
+
+def _marked(labels: Array | Column) -> Array | Column:
+    """Labels of two texts as whether each is the greater. Others stay as they are."""
+    if isinstance(labels, Column) and labels.missing is None and labels.categories is not None:
+        names = labels.categories.tolist()
+        if len(names) == 2 and type(names[0]) is type(names[1]) is str:
+            return labels.values == int(names[1] > names[0])  # type: ignore[no-any-return]
+    return labels
 
 
 def _read_rows(y_true: Array | Column, y_score: Array | Column, **how: Any) -> tuple[Rows, Column]:
@@ -81,7 +90,7 @@ def roc_auc_score(
     if (
         max_fpr is labels is pos_label is workers is None
         and (average, multi_class, nan_policy) == ("macro", "raise", "raise")
-        and (area := quick_score(y_true, y_score, sample_weight, False)) >= 0
+        and (area := quick_score(_marked(y_true), y_score, sample_weight, False)) >= 0
     ):
         return area
     options.choice("average", average, _AVERAGES)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from .._kernels.distinct import number_rows
+from .._kernels.distinct import mark_second, number_rows
 from .._types import Array
 from .sample import for_kernels
 
@@ -27,3 +27,12 @@ def number(values: Array) -> tuple[Array, Array]:
         if found >= 0:
             return codes, values[firsts[:found]]
         room = min(8 * room, 1 << len(values).bit_length())
+
+
+def as_two_values(text: Array) -> tuple[Array, Array] | None:
+    """Each row's number and the two texts, for a column with just two, such as labels."""
+    if text.ndim != 1 or text.nbytes == 0:
+        return None
+    marks, characters = np.empty(len(text), np.uint8), for_kernels(text, text.dtype).view(np.uint32)
+    second = mark_second(characters.reshape(len(text), -1), marks)
+    return (marks, text[: second + 1 : second]) if second > 0 else None

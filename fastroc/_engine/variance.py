@@ -5,10 +5,12 @@ the sum of its squared influences, by cluster if there are clusters, with n / (n
 stratum. For unweighted rows that is DeLong's variance, and for clusters Obuchowski's (1997).
 """
 
+from functools import reduce
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from .._kernels.intervals import fill_unbiased, fill_welch
 from .._kernels.summaries import AUC, N_NEG, N_POS, NEG_MOMENTS, POS_MOMENTS, sum_squares
 from .._types import Array
 from . import areas, threads
@@ -17,9 +19,6 @@ from .numbering import number
 from .ordering import running_total
 from .placements import place
 from .sample import NO_WEIGHTS, Sample
-
-ROUNDING = 1e-28
-"""A mean squared placement gap under this is rounding error."""
 
 
 class Spread(NamedTuple):
@@ -36,23 +35,32 @@ class Spread(NamedTuple):
 
 
 def welch(variances: Array, sizes: Array) -> Any:
-    """Degrees of freedom for a sum over the first axis. With no variance, strata count as alike."""
-    parts = np.where(variances.sum(axis=0) > 0, variances, 1 / sizes)
-    parts = parts / parts.sum(axis=0)
-    return 1 / (parts * parts / np.maximum(sizes - 1, 1e-9)).sum(axis=0)
+    """Degrees of freedom for a sum over the first axis. With no variance, strata count as alike.
+
+    `sizes` has the leading axes of `variances`, and any others of length 1.
+    """
+    df = np.empty(variances.shape[1:])
+    fill_welch(_as_strata(variances), _as_strata(sizes), df.reshape(-1))
+    return df
 
 
 def _unbiased(squares: Array, n_units: Array, sizes: Array) -> Array:
-    kept = squares * (squares * sizes > ROUNDING)
-    return kept * (n_units / np.where(n_units > 1, n_units - 1, np.nan))  # type: ignore[no-any-return]
+    variances = np.empty(squares.shape)
+    fill_unbiased(
+        _as_strata(squares), _as_strata(n_units), _as_strata(sizes), _as_strata(variances)
+    )
+    return variances
+
+
+def _as_strata(values: Array) -> Array:
+    return np.ascontiguousarray(values, float).reshape(len(values), -1)
 
 
 def class_variances(summaries: Array) -> tuple[Array, Array]:
     """The variance that each class adds, and its Kish size, as (2, ...) arrays: positives first."""
-    columns = summaries.T
-    sizes = 1 / columns[[POS_MOMENTS, NEG_MOMENTS]]
-    squares = columns[[POS_MOMENTS + 2, NEG_MOMENTS + 2]]
-    return _unbiased(squares, columns[[N_POS, N_NEG]], sizes), sizes
+    columns, step = summaries.T, NEG_MOMENTS - POS_MOMENTS
+    sizes, squares = 1 / columns[POS_MOMENTS::step], columns[POS_MOMENTS + 2 :: step]
+    return _unbiased(squares, columns[N_POS : N_NEG + 1], sizes), sizes
 
 
 def spread_of(summaries: Array) -> Spread:
@@ -82,7 +90,7 @@ class Design:
         """`strata` numbers them block by block. None may be empty."""
         self.workers, self.n_strata = sample.workers, n_strata
         self.slots, self.bounds = stable_slots(strata, n_strata * n_blocks)
-        self.n_rows = self.n_units = np.diff(self.bounds)
+        self.n_rows = self.n_units = self.bounds[1:] - self.bounds[:-1]
         self.row_sizes = self.unit_sizes = self.n_rows.astype(float)
         self.weights = NO_WEIGHTS
         self.clusters = None
@@ -115,13 +123,12 @@ class Design:
 
         def of_span(span: slice) -> Array:
             sums = np.zeros((len(bounds) - 1, k, k))
-            sum_squares(values, bounds.clip(span.start, span.stop), sums)
+            sum_squares(values, bounds, span.start, span.stop, sums)
             return sums
 
         # The spans do not depend on the threads, so neither does the rounding.
         spans = threads.spans(values.shape[1], max(2 * threads.CHUNK_ROWS, values.shape[1] // 16))
-        lower: Array = np.sum(threads.run(of_span, spans, self.workers), axis=0)
-        return np.maximum(lower, lower.transpose(0, 2, 1))
+        return reduce(np.add, threads.run(of_span, spans, self.workers))
 
     def _by_block(self, values: Array) -> Array:
         """A figure or a matrix for each stratum, as (strata, blocks, k, k)."""
@@ -131,24 +138,24 @@ class Design:
         """`variances` with an axis of blocks before the axes of the estimates."""
         squares = row_squares = self._by_block(self._squares(influence, self.bounds))
         if self.clusters is not None:
-            units = np.stack([np.bincount(self.unit_of_slot, row) for row in influence])
+            units = np.array([np.bincount(self.unit_of_slot, row) for row in influence])
             squares = self._by_block(self._squares(units, running_total(self.n_units)))
         counts = self.n_rows, self.n_units, self.row_sizes, self.unit_sizes
         n_rows, n_units, row_sizes, unit_sizes = map(self._by_block, counts)
         parts = _unbiased(squares, n_units, unit_sizes)
         total, df = parts.sum(axis=0), welch(parts, unit_sizes)
-        sizes = np.broadcast_to(row_sizes, parts.shape)
+        sizes = row_sizes + np.zeros(parts.shape)
         if self.clusters is not None:
-            wholes = np.stack([np.bincount(self.whole_of_unit, row) for row in units])
+            wholes = np.array([np.bincount(self.whole_of_unit, row) for row in units])
             across = self._squares(wholes, running_total(self.n_clusters)) - squares.sum(axis=0)
             count = self.n_clusters[:, None, None]
             joint = total + across * count / np.maximum(count - 1, 1)
             total = joint * ((total > 0) & (joint > 1e-12 * total))
             df = np.minimum(df, count - 1)
             # Rows count for as much as the design effect says, but never for less than clusters.
-            gain = np.divide(row_squares, squares, out=np.zeros_like(parts), where=parts > 0)
-            sizes = np.clip(row_sizes * gain, unit_sizes, np.maximum(row_sizes, unit_sizes))
-        row_df = welch(parts, n_rows.astype(float))
+            gain = np.divide(row_squares, squares, out=np.zeros(parts.shape), where=parts > 0)
+            sizes = np.maximum(row_sizes * np.minimum(gain, 1), unit_sizes)
+        row_df = welch(parts, n_rows)
         return Variances(total, df, row_df, sizes.diagonal(axis1=2, axis2=3))
 
     def variances(self, influence: Array) -> Variances:

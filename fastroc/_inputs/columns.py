@@ -3,13 +3,15 @@
 A library is consulted only if the caller has imported it.
 """
 
+import contextlib
 import sys
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable
 from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from .._engine.numbering import as_two_values
 from .._types import Array, ArrayLike
 
 EXACT_INTEGERS = 2**53
@@ -39,15 +41,26 @@ class Column(NamedTuple):
         return self.categories[self.values]
 
 
-def _is(value: Any, library: str, *names: str) -> bool:
-    kind: Any = type(value)
-    return _is_kind(kind, library, names)
+_LIBRARY_TYPES = {
+    "pandas": ("DataFrame", "Series", "Index"),
+    "pandas.api.extensions": ("ExtensionArray",),
+    "polars": ("DataFrame", "Series"),
+    "pyarrow": ("Table", "RecordBatch", "Array", "ChunkedArray"),
+    "torch": ("Tensor",),
+    "numpy.ma": ("MaskedArray",),
+    "builtins": ("list", "tuple"),
+    "collections.abc": ("Mapping",),
+}
 
 
 @lru_cache(maxsize=1024)
-def _is_kind(kind: type, library: str, names: tuple[str, ...]) -> bool:
-    module = sys.modules.get(library)
-    return module is not None and issubclass(kind, tuple(getattr(module, n, ()) for n in names))
+def _family(kind: type) -> str:
+    """The name of the one of those types that `kind` derives from, or ""."""
+    for library, names in _LIBRARY_TYPES.items():
+        for name in names if library in sys.modules else ():
+            if issubclass(kind, getattr(sys.modules[library], name, ())):
+                return f"{library.partition('.')[0]}.{name}"
+    return ""
 
 
 def _if_any(mask: Any) -> Array | None:
@@ -58,6 +71,8 @@ def holds_large_values(values: Array) -> bool:
     """Whether an integer among these might not survive in a float64."""
     if values.size == 0 or values.dtype.itemsize < 8:
         return False
+    if values.size <= 1000 and values.dtype.kind == "f":  # where reductions are slow to start
+        return int(np.count_nonzero(np.abs(values) < EXACT_INTEGERS)) < values.size
     low, high = np.minimum.reduce(values, None), np.maximum.reduce(values, None)
     return not (low > -EXACT_INTEGERS and high < EXACT_INTEGERS)
 
@@ -66,6 +81,9 @@ def from_sequence(items: Any) -> Array:
     """Like `np.asarray`, but no integer is rounded and no number becomes text."""
     if len(items) and isinstance(items[0], str):
         return np.array(items, object)
+    if len(items) and type(items[0]) is int:
+        with contextlib.suppress(TypeError, ValueError):  # nearly ten times as fast, for labels
+            return np.frombuffer(bytearray(items), np.uint8).astype(np.int64)
     values = np.asarray(items)
     kind = values.dtype.kind
     if kind == "f" and holds_large_values(values):
@@ -83,12 +101,13 @@ def _from_pandas(value: Any) -> Column:
     if isinstance(dtype, pandas.CategoricalDtype):
         categories = array.categories.to_numpy()
         return Column(array.codes, _if_any(array.codes < 0), categories, bool(dtype.ordered))
-    if isinstance(dtype, pandas.ArrowDtype):
+    is_text = isinstance(dtype, pandas.StringDtype)
+    if isinstance(dtype, pandas.ArrowDtype) or (is_text and dtype.storage == "pyarrow"):
         return _from_arrow(array.__arrow_array__())
     if dtype.kind in "biuf" and hasattr(dtype, "numpy_dtype"):
         values = array.to_numpy(dtype.numpy_dtype, na_value=dtype.numpy_dtype.type(0))
         return Column(values, _if_any(array.isna()))
-    if isinstance(dtype, pandas.StringDtype):
+    if is_text:
         codes, categories = array.factorize()
         return Column(codes, _if_any(codes < 0), np.asarray(categories, object))
     return Column(np.asarray(array))
@@ -96,6 +115,8 @@ def _from_pandas(value: Any) -> Column:
 
 def _from_polars(series: Any) -> Column:
     polars, dtype = sys.modules["polars"], series.dtype
+    if dtype == polars.Boolean and "pyarrow" in sys.modules:  # NumPy unpacks bits ten times as fast
+        return _from_arrow(series.to_arrow())
     missing = series.is_null().to_numpy() if series.null_count() else None
     if dtype in (polars.String, polars.Categorical, polars.Enum):
         if dtype != polars.Enum:
@@ -115,6 +136,8 @@ def _from_arrow(array: Any) -> Column:
     if isinstance(array, arrow.ChunkedArray):
         array = array.chunk(0) if array.num_chunks == 1 else array.combine_chunks()
     kind = array.type
+    if arrow.types.is_floating(kind) and not array.null_count:
+        return Column(array.to_numpy())
     if arrow.types.is_string(kind) or arrow.types.is_large_string(kind):
         return _from_arrow(array.dictionary_encode())
     missing = array.is_null().to_numpy(zero_copy_only=False) if array.null_count else None
@@ -129,25 +152,30 @@ def _from_arrow(array: Any) -> Column:
     return Column(array.to_numpy(zero_copy_only=False), missing)
 
 
+_NAMED_COLUMNS: dict[str, Callable[[Any], Iterable[tuple[Any, Any]]]] = {
+    **dict.fromkeys(("collections.Mapping", "pandas.DataFrame"), lambda frame: frame.items()),
+    **dict.fromkeys(
+        ("pyarrow.Table", "pyarrow.RecordBatch"),
+        lambda table: zip(table.column_names, table.columns, strict=True),
+    ),
+    "polars.DataFrame": lambda frame: ((series.name, series) for series in frame.get_columns()),
+}
+
+
 def named_columns(value: Any) -> list[tuple[Any, Any]] | None:
     """The names and columns of a mapping or data frame; None for anything else."""
-    if isinstance(value, Mapping) or _is(value, "pandas", "DataFrame"):
-        return list(value.items())
-    if _is(value, "polars", "DataFrame"):
-        return [(series.name, series) for series in value.get_columns()]
-    if _is(value, "pyarrow", "Table", "RecordBatch"):
-        return list(zip(value.column_names, value.columns, strict=True))
-    return None
+    reader = _NAMED_COLUMNS.get(_family(value.__class__))
+    return None if reader is None else list(reader(value))
 
 
-def _is_uniform_frame(value: Any) -> bool:
+def _is_uniform_frame(value: Any, family: str) -> bool:
     """Whether a frame's own conversion loses nothing. It is much faster for many columns."""
-    if _is(value, "pandas", "DataFrame"):
+    if family == "pandas.DataFrame":
         dtypes = set(value.dtypes.to_numpy())
         return len(dtypes) == 1 and isinstance(dtypes.pop(), np.dtype)
-    if _is(value, "polars", "DataFrame"):
-        return len(set(value.dtypes)) == 1 and value.dtypes[0].is_float()
-    return False
+    return (
+        family == "polars.DataFrame" and len(set(value.dtypes)) == 1 and value.dtypes[0].is_float()
+    )
 
 
 def _stack(named: list[tuple[Any, Any]], name: str) -> Column:
@@ -172,46 +200,48 @@ def _stack(named: list[tuple[Any, Any]], name: str) -> Column:
     return Column(np.stack(arrays).T, missing)
 
 
-def _convert(value: Any) -> Column:
-    if isinstance(value, np.ma.MaskedArray):
-        return Column(np.asarray(value.data), _if_any(np.ma.getmaskarray(value)))
-    if isinstance(value, list | tuple):
-        return Column(from_sequence(value))
-    if _is(value, "pandas", "Series", "Index") or _is(
-        value, "pandas.api.extensions", "ExtensionArray"
-    ):
-        return _from_pandas(value)
-    if _is(value, "polars", "Series"):
-        return _from_polars(value)
-    if _is(value, "pyarrow", "Array", "ChunkedArray"):
-        return _from_arrow(value)
-    if _is(value, "torch", "Tensor"):
-        tensor = value.detach()
-        is_narrow = tensor.is_floating_point() and tensor.element_size() < 4
-        return Column((tensor.float() if is_narrow else tensor).numpy())
-    return Column(np.asarray(value))
+def _from_torch(value: Any) -> Column:
+    tensor = value.detach()
+    is_narrow = tensor.is_floating_point() and tensor.element_size() < 4
+    return Column((tensor.float() if is_narrow else tensor).numpy())
+
+
+_READERS: dict[str, Callable[[Any], Column]] = {
+    **dict.fromkeys(
+        ("builtins.list", "builtins.tuple"), lambda items: Column(from_sequence(items))
+    ),
+    **dict.fromkeys(("pandas.Series", "pandas.Index", "pandas.ExtensionArray"), _from_pandas),
+    **dict.fromkeys(("pyarrow.Array", "pyarrow.ChunkedArray"), _from_arrow),
+    "polars.Series": _from_polars,
+    "torch.Tensor": _from_torch,
+    "numpy.MaskedArray": lambda a: Column(np.asarray(a.data), _if_any(np.ma.getmaskarray(a))),
+    "": lambda value: Column(np.asarray(value)),
+}
 
 
 def as_array(value: ArrayLike, name: str) -> Column:
     """An array-like of one dimension or more."""
-    if type(value) is np.ndarray:
-        column = Column(value)
-    elif _is_uniform_frame(value):
-        column = Column(value.to_numpy())
-    elif (named := named_columns(value)) is not None:
-        column = _stack(named, name)
+    family = _family(value.__class__)
+    if family in _NAMED_COLUMNS:
+        is_uniform = _is_uniform_frame(value, family)
+        column = (
+            Column(value.to_numpy()) if is_uniform else _stack(named_columns(value) or [], name)
+        )
     else:
         try:
-            column = _convert(value)
+            column = _READERS[family](value)
         except (TypeError, ValueError) as error:
             kind = TypeError if isinstance(error, TypeError) else ValueError
             raise kind(f"{name} cannot be read as an array: {error}") from None
-    if column.values.ndim == 0:
+    values = column.values
+    if values.ndim == 0:
         raise TypeError(
             f"{name} must be an array with an entry per row, not {type(value).__name__}"
         )
-    if column.values.dtype.kind == "T":
-        return column._replace(values=column.values.astype(object))
+    if (text := values.dtype.kind) == "T":
+        return column._replace(values=values.astype(object))
+    if text == "U" and column.is_plain and (found := as_two_values(values)):
+        return Column(found[0], None, found[1])
     return column
 
 

@@ -21,8 +21,6 @@ def _first_rows(labels: Array) -> list[int]:
         if known[row]:
             break
         rows.append(row)
-        if labels.dtype == bool:
-            break
         if len(rows) == 2:
             known |= labels == labels[row : row + 1]
     return rows
@@ -30,11 +28,11 @@ def _first_rows(labels: Array) -> list[int]:
 
 def first_rows(labels: Array, workers: int) -> list[int]:
     """The rows where up to three distinct labels first appear."""
-    if len(labels) <= SCAN_ROWS:
-        return _first_rows(labels) if len(labels) else []
-    if labels.dtype == bool:
+    if len(labels) and labels.dtype == bool:
         other = int(labels.argmin() if labels[0] else labels.argmax())
         return [0, other] if other else [0]
+    if len(labels) <= SCAN_ROWS:
+        return _first_rows(labels) if len(labels) else []
     chunks = threads.spans(len(labels), SCAN_ROWS)
     found = threads.run(lambda chunk: _first_rows(labels[chunk]), chunks, workers)
     rows = [chunk.start + row for chunk, own in zip(chunks, found, strict=True) for row in own]
@@ -58,7 +56,8 @@ def third_label(classes: Sequence[Any], row: int) -> RowError:
 def positive_label(classes: Sequence[Any], pos_label: Any) -> Any:
     """`pos_label`, or 1 where that goes without saying. With one class it may be absent."""
     if pos_label is None:
-        if any(all(label in (1, other) for label in classes) for other in (0, -1)):
+        others = [label for label in map(plain, classes) if label != 1]
+        if others in ([], [0], [-1]):
             return 1
         raise ValueError(
             f"y_true holds {describe(classes)}, so pos_label must say which label is positive"

@@ -11,6 +11,7 @@ from .._types import Array
 
 Choice = TypeVar("Choice")
 ALTERNATIVES = ("two-sided", "less", "greater")
+_INTEGERS, _REALS = (int, numbers.Integral), (float, numbers.Real)  # abstract classes are slow
 
 
 def choice(name: str, value: Choice, allowed: Collection[Any]) -> Choice:
@@ -26,7 +27,7 @@ def flag(name: str, value: object) -> bool:
 
 
 def integer(name: str, value: Any, least: int, most: float = math.inf) -> int:
-    if isinstance(value, bool) or not isinstance(value, numbers.Integral):
+    if isinstance(value, bool) or not isinstance(value, _INTEGERS):
         raise TypeError(f"{name} must be an integer, not {value!r}")
     if int(value) < least:
         raise ValueError(f"{name} must be at least {least}, not {value}")
@@ -36,7 +37,7 @@ def integer(name: str, value: Any, least: int, most: float = math.inf) -> int:
 
 
 def number(name: str, value: Any) -> float:
-    if isinstance(value, bool) or not isinstance(value, numbers.Real):
+    if isinstance(value, bool) or not isinstance(value, _REALS):
         raise TypeError(f"{name} must be a number, not {value!r}")
     if not math.isfinite(value):
         raise ValueError(f"{name} must be finite, not {value}")

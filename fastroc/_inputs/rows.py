@@ -1,7 +1,7 @@
 """Columns that pair by position, with missing and zero-weight rows dealt with."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any
 
@@ -18,9 +18,6 @@ from .errors import RowError
 from .ids import number_ids
 from .values import as_scores, as_weights
 
-_DEFAULTS = {"nan_policy": "raise"}
-"""The options whose default is not None."""
-
 
 def _is_missing(item: Any) -> bool:
     if item is None or item is np.ma.masked:
@@ -34,7 +31,10 @@ def _is_missing(item: Any) -> bool:
 
 def _missing_values(values: Array, workers: int) -> Array | None:
     kind = values.dtype.kind
-    if kind == "f" and values.size:
+    if kind == "f" and values.size <= label_checks.SCAN_ROWS // 16:
+        missing = np.isnan(values)
+        return missing if np.count_nonzero(missing) else None
+    if kind == "f":
         whole = values.T if values.ndim == 2 and values.flags.f_contiguous else values
         chunks = threads.spans(
             len(whole), max(label_checks.SCAN_ROWS * len(whole) // whole.size, 1)
@@ -142,9 +142,13 @@ class Rows:
             raise ValueError("cluster has only one id; at least two clusters are needed")
         return codes
 
-    def sample(self, positives: tuple[Array, Any], name: str = "y_score") -> Sample:
+    def sample(
+        self, positives: tuple[Array, Any], name: str = "y_score", clusters: Array | None = None
+    ) -> Sample:
         scores, levels = as_scores(self.columns[name], name)
-        return Sample(positives[0], scores, positives[1], self.weights, None, levels, self.workers)
+        return Sample(
+            positives[0], scores, positives[1], self.weights, clusters, levels, self.workers
+        )
 
 
 def read_rows(
@@ -173,7 +177,7 @@ def read_rows(
             weights, has_zeros = as_weights(rows.columns.pop("sample_weight"), "sample_weight")
         except RowError as error:
             raise error.move(rows.place_of(error.row)) from None
-        rows = replace(rows, weights=weights)
+        rows = Rows(rows.columns, weights, rows.kept, rows.workers)
         if has_zeros:
             rows = rows.take(np.flatnonzero(weights))
     if len(rows) == 0 and not allow_empty:
@@ -187,12 +191,20 @@ def read_pair(y_true: ArrayLike, y_score: ArrayLike, **how: Any) -> Rows:
     return read_rows(columns, **how)
 
 
-def read_sample(y_true: ArrayLike, y_score: ArrayLike, pos_label: Any, **how: Any) -> Sample:
+def read_sample(
+    y_true: ArrayLike,
+    y_score: ArrayLike,
+    pos_label: Any,
+    *,
+    sample_weight: ArrayLike = None,
+    cluster: ArrayLike = None,
+    nan_policy: str = "raise",
+    workers: int | None = None,
+) -> Sample:
     """A checked sample with both classes."""
-    plain = pos_label is None and all(value is _DEFAULTS.get(name) for name, value in how.items())
+    plain = pos_label is sample_weight is cluster is workers is None and nan_policy == "raise"
     if plain and (quick := quick_sample(y_true, y_score)) is not None:
         return quick
-    rows = read_pair(y_true, y_score, **how)
-    sample = rows.sample(rows.two_classes(pos_label))
-    clusters = rows.clusters()
-    return sample if clusters is None else replace(sample, clusters=clusters)
+    how = {"sample_weight": sample_weight, "cluster": cluster, "nan_policy": nan_policy}
+    rows = read_pair(y_true, y_score, workers=workers, **how)
+    return rows.sample(rows.two_classes(pos_label), clusters=rows.clusters())

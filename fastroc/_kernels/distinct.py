@@ -106,3 +106,23 @@ def merge_cells(
             scores[n], pos[n], neg[n] = rest[0][k], rest[1][k], rest[2][k]
             n += 1
     return n
+
+
+@kernel
+def mark_second(rows: In, marks: Out) -> int:
+    """Mark the rows of a matrix that differ from the first, and return where one first does.
+
+    0 if none does, and -1 as soon as there is a third distinct row.
+    """
+    second = 0
+    for i in range(len(rows)):
+        from_first = from_second = u64(0)
+        for j in range(rows.shape[1]):
+            from_first |= u64(rows[i, j] ^ rows[0, j])
+            from_second |= u64(rows[i, j] ^ rows[u64(second), j])
+        if min(from_first, from_second):
+            if second:
+                return -1
+            second = i
+        marks[i] = from_first != 0
+    return second

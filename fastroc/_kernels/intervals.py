@@ -1,4 +1,4 @@
-"""The ends of score intervals for an AUC."""
+"""Variances, degrees of freedom and score intervals, for one AUC or many."""
 
 import math
 
@@ -7,6 +7,40 @@ from .jit import In, Out, inlined, kernel
 BLOCK = 64
 PRIOR_WEIGHT = 4
 IMBALANCE_MARGIN = 0.2
+ROUNDING = 1e-28
+"""A mean squared placement gap under this is rounding error."""
+
+
+@kernel
+def fill_unbiased(squares: In, n_units: In, sizes: In, variances: Out) -> None:
+    """Sums of squares times n / (n - 1); NaN for one unit.
+
+    All have a row for each stratum. A count and a size serve a run of neighbouring sums.
+    """
+    run = squares.shape[1] // max(sizes.shape[1], 1)
+    for stratum in range(len(squares)):
+        for block in range(sizes.shape[1]):
+            n, size = n_units[stratum, block], sizes[stratum, block]
+            factor = n / (n - 1) if n > 1 else math.nan
+            for i in range(block * run, block * run + run):
+                square = squares[stratum, i]
+                variances[stratum, i] = square * (square * size > ROUNDING) * factor
+
+
+@kernel
+def fill_welch(variances: In, sizes: In, df: Out) -> None:
+    """Welch's degrees of freedom for the sum of each column, in the layout of `fill_unbiased`."""
+    run = len(df) // max(sizes.shape[1], 1)
+    for block in range(sizes.shape[1]):
+        for i in range(block * run, block * run + run):
+            variance, total, squares = 0.0, 0.0, 0.0
+            for stratum in range(len(sizes)):
+                variance += variances[stratum, i]
+            for stratum in range(len(sizes)):
+                size = sizes[stratum, block]
+                part = variances[stratum, i] / variance if variance > 0 else 1 / size
+                total, squares = total + part, squares + part * part / max(size - 1, 1e-9)
+            df[i] = total * total / squares
 
 
 @inlined

@@ -169,15 +169,18 @@ def _squared_distance(a: In, b: In) -> float:
 
 
 @kernel
-def sum_squares(values: In, bounds: In, out: Out) -> None:
-    """For each stratum, each model's sum of squares, and below the diagonal each difference's.
+def sum_squares(values: In, bounds: In, first: int, last: int, out: Out) -> None:
+    """For each stratum, each model's sum of squares, and off the diagonal each difference's.
 
-    Differences are squared as they are: from covariances they would cancel for close models.
+    Only the slots from `first` to `last` count. Differences are squared as they are: from
+    covariances they would cancel for close models.
     """
     for stratum in range(len(bounds) - 1):
-        for start in range(bounds[stratum], bounds[stratum + 1], 1024):
-            stop = min(start + 1024, bounds[stratum + 1])
+        end = min(bounds[stratum + 1], last)
+        for start in range(max(bounds[stratum], first), end, 1024):
+            stop = min(start + 1024, end)
             for a in range(len(values)):
                 for b in range(a + 1):
                     other = values[b][start : stop if b < a else start]
                     out[stratum, a, b] += _squared_distance(values[a][start:stop], other)
+                    out[stratum, b, a] = out[stratum, a, b]
