@@ -3,12 +3,14 @@
 import math
 import warnings
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
 from scipy import special
 
 from ._inputs import options
+from ._kernels.intervals import describe
 from ._types import Array
 from .estimates import Confidence
 
@@ -27,9 +29,18 @@ def checked_count(n_resamples: int) -> int:
     return options.integer("n_resamples", n_resamples, 2, MOST_RESAMPLES)
 
 
-def draw_seeds(rng: Any, n_resamples: int) -> Array:
-    """A random start for each resample's stream, so that no resample depends on its thread."""
-    return options.generator(rng).integers(0, 2**64, n_resamples, dtype=np.uint64)
+def _first_seed(rng: Any) -> int:
+    return int(options.generator(rng).random() * 2**53) << 9  # a multiple of any lanes
+
+
+# Seeding NumPy's generator is a tenth of a small bootstrap, and loops often pass one seed.
+_first_seed_of_integer = lru_cache(maxsize=64)(_first_seed)
+
+
+def draw_seeds(rng: Any, n_resamples: int) -> range:
+    """A seed for each resample, from a random start. Each is hashed, so neighbours are unrelated."""
+    start = _first_seed_of_integer(rng) if type(rng) is int else _first_seed(rng)
+    return range(start, start + n_resamples)
 
 
 def require_room(n_resamples: int, n_values: int) -> None:
@@ -76,36 +87,25 @@ def _quantile(ordered: Array, level: float) -> float:
     return float(between if math.isfinite(between) else left if place - below < 0.5 else right)
 
 
-def _bca_levels(estimate: float, ordered: Array, z: float, skewness: float) -> list[float]:
-    slack = SAME * abs(estimate) if math.isfinite(estimate) else 0.0
-    twice_below = ordered.searchsorted(estimate - slack) + ordered.searchsorted(
-        estimate + slack, "right"
-    )
-    bias = float(
-        special.ndtri(min(max(int(twice_below), 1), 2 * len(ordered) - 1) / (2 * len(ordered)))
-    )
-    return [
-        float(special.ndtr(bias + end / max(1 - skewness * end, 1e-9)))
-        for end in (bias - z, bias + z)
-    ]
+def _bca_levels(share_below: float, z: float, skewness: float) -> tuple[float, float]:
+    bias = float(special.ndtri(share_below))
+    low = bias + (bias - z) / max(1 - skewness * (bias - z), 1e-9)
+    high = bias + (bias + z) / max(1 - skewness * (bias + z), 1e-9)
+    return math.erfc(-low / math.sqrt(2)) / 2, math.erfc(-high / math.sqrt(2)) / 2
 
 
 def bootstrap_ends(
     estimate: float, values: Array, method: str, confidence: Confidence, skewness: float
 ) -> tuple[float, float, float]:
     """The low and high ends, and the standard error. Only "bca" uses the `skewness`."""
-    ordered, error, z = np.sort(values), math.nan, confidence.z
-    if math.isfinite(ordered[0]) and math.isfinite(ordered[-1]):
-        centred = ordered - np.add.reduce(ordered) / len(ordered)
-        error = math.sqrt(np.add.reduce(centred * centred) / (len(ordered) - 1))
+    ordered, z = values.copy(), confidence.z
+    ordered.sort()
+    error, share_below = describe(ordered, estimate, SAME)
     if method == "normal":
         return estimate - z * error, estimate + z * error, error
-    levels = [confidence.tail, 1 - confidence.tail]
-    if method == "bca":
-        levels = _bca_levels(estimate, ordered, z, skewness)
+    tail = confidence.tail
+    levels = _bca_levels(share_below, z, skewness) if method == "bca" else (tail, 1 - tail)
     low, high = _quantile(ordered, levels[0]), _quantile(ordered, levels[1])
-    return (
-        (2 * estimate - high, 2 * estimate - low, error)
-        if method == "basic"
-        else (low, high, error)
-    )
+    if method == "basic":
+        low, high = 2 * estimate - high, 2 * estimate - low
+    return low, high, error

@@ -2,8 +2,8 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import replace
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -12,7 +12,7 @@ from ._engine import ordering, schemes, variance
 from ._engine.resampler import Resampler, Units, shared_units
 from ._engine.sample import Sample, weights_at
 from ._engine.variance import Design, Spread
-from ._kernels.readings import AREA
+from ._kernels.readings import AREA, find_rises
 from ._kernels.resamples import VALUE, influence_powers
 from ._progress import Progress
 from ._statistics import Statistic
@@ -25,11 +25,10 @@ Measure = Callable[["Replicates"], Array]
 """Gives a row for each resample: its two class totals, and then its statistics."""
 
 
-@dataclass(frozen=True)
-class Replicates:
+class Replicates(NamedTuple):
     curve: ROC
     resampler: Resampler
-    seeds: Array
+    seeds: range
     progress: bool
     cluster_spread: Spread | None = None
 
@@ -43,25 +42,27 @@ class Replicates:
             reading = statistic.reading(self.curve.weighted)
             return self.resampler.read(reading, self.seeds, bar.advance, vertices)
 
+    def aucs(self) -> Array:
+        """`read` of the AUC."""
+        if self.resampler.is_quick(self.seeds):
+            return self.resampler.quick_areas(self.seeds)
+        return self.read(Statistic(AREA))
+
     def apply(self, function: Callable[[ROC], Any], shape: tuple[int, ...]) -> Array:
         """`function` of each resample's curve, in the layout of `read`."""
         width = math.prod(shape)
         intervals.require_room(len(self.seeds), width)
-        table, tally_of = (
-            np.full((len(self.seeds), VALUE + width), np.nan),
-            self.resampler.tallies(),
-        )
+        table = np.full((len(self.seeds), VALUE + width), np.nan)
+        tally_of, places = self.resampler.tallies(), np.empty(len(self.curve._tp), np.intp)
+        scale, weighted = self.curve._scale, self.curve.weighted
         with Progress(len(self.seeds), "resample", self.progress) as bar:
-            for i, row in enumerate(table):
-                tp, fp = tally_of(self.seeds[i : i + 1])
-                row[:VALUE] = tp[-1], fp[-1]
-                if tp[-1] and fp[-1]:
-                    drawn = np.ones(len(tp), bool)
-                    drawn[1:] = (tp[1:] != tp[:-1]) | (fp[1:] != fp[:-1])
-                    kept = np.flatnonzero(drawn)
-                    scale = self.curve._scale.take(kept)
-                    curve = curve_of(scale, tp[kept], fp[kept], weighted=self.curve.weighted)
-                    row[VALUE:] = np.reshape(function(curve), width)
+            for seed, row in zip(self.seeds, table, strict=True):
+                tp, fp = tally_of(seed)
+                row[0], row[1] = pos, neg = tp[-1], fp[-1]
+                if pos and neg:
+                    kept = places[: find_rises(tp, fp, places)]
+                    curve = curve_of(scale.take(kept), tp[kept], fp[kept], weighted=weighted)
+                    row[VALUE:] = np.asarray(function(curve)).reshape(width)
                 bar.advance(1)
         return table
 
@@ -76,8 +77,8 @@ class Replicates:
     def jackknife_skewness(self, measure: Measure) -> Any:
         """BCa's acceleration for any statistic, by leaving out a group of units at a time."""
         draws, strata = schemes.jackknife(self.resampler.draws)
-        groups = np.arange(strata[-1].stop, dtype=np.uint64)
-        table = measure(replace(self, resampler=replace(self.resampler, draws=draws), seeds=groups))
+        resampler = self.resampler._replace(draws=draws)
+        table = measure(self._replace(resampler=resampler, seeds=range(strata[-1].stop)))
         usable = table[:, :VALUE].all(axis=1) & np.isfinite(table).all(axis=1)
         values = [table[s][usable[s], VALUE:] for s in strata]
         return intervals.acceleration(own * (1 / len(own) - 1) for own in values if len(own))
@@ -144,17 +145,16 @@ def resampled_estimate(
     skewness: Callable[[], Any],
     limits: tuple[float, float],
 ) -> Estimate:
-    values, skew = table[:, VALUE:], skewness() if method == "bca" else 0.0
+    skew = skewness() if method == "bca" else 0.0
     if isinstance(value, np.ndarray):
+        values = table[:, VALUE:]
         each = zip(value.ravel().tolist(), values.T, np.broadcast_to(skew, value.size), strict=True)
         ends = [intervals.bootstrap_ends(v, own, method, confidence, a) for v, own, a in each]
         low, high, error = np.reshape(ends, (-1, 3)).T.reshape(3, *value.shape)
         values = values.reshape(len(values), *value.shape).copy()
     else:
-        values, skew = (
-            values[:, 0].copy(),
-            skew if isinstance(skew, float) else float(np.ravel(skew)[0]),
-        )
+        values = table[:, VALUE].copy()
+        skew = skew if isinstance(skew, float) else float(np.ravel(skew)[0])
         low, high, error = intervals.bootstrap_ends(value, values, method, confidence, skew)
     low, high = confidence.ends(low, high, *limits)
     return Estimate(
@@ -179,7 +179,7 @@ def is_stuck(found: Estimate) -> Any:
     return (found.high - found.low <= rounding) | (found.standard_error <= rounding)
 
 
-def replicate(sample: Sample, resampling: str, seeds: Array, progress: bool) -> Replicates:
+def replicate(sample: Sample, resampling: str, seeds: range, progress: bool) -> Replicates:
     if sample.clusters is not None:
         design = variance.two_class_design(sample)
         return replicate_shared(sample, design, shared_units(design, resampling), seeds, progress)
@@ -194,7 +194,7 @@ def replicate(sample: Sample, resampling: str, seeds: Array, progress: bool) -> 
 
 
 def replicate_shared(
-    sample: Sample, design: Design, units: Units, seeds: Array, progress: bool
+    sample: Sample, design: Design, units: Units, seeds: range, progress: bool
 ) -> Replicates:
     """Resamples that draw the same rows for every model with these units and seeds."""
     ordered = ordering.order(sample, design.slots)

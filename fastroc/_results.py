@@ -48,7 +48,7 @@ class Result:
     def __post_init__(self) -> None:
         values = vars(self)
         for name, value in values.items():
-            if type(value) is np.ndarray:
+            if type(value) is np.ndarray and name[0] != "_":
                 values[name] = read_only(value)
 
     def _public(self) -> dict[str, Any]:

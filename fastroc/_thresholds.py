@@ -20,7 +20,7 @@ class Scale(NamedTuple):
     categories: tuple[Any, ...] | None = None  # if given, `scores` index these
 
     def take(self, vertices: Array) -> "Scale":
-        return self._replace(scores=self.scores[vertices]) if len(self.scores) else self
+        return Scale(self.scores[vertices], self.categories) if len(self.scores) else self
 
     def thresholds(self, vertices: Any = slice(None)) -> Array:
         """float64 where that holds every score exactly, else the scores as they are."""

@@ -65,11 +65,9 @@ def _outline(sample: Sample, key: tuple[int, ...], max_points: int) -> _Portion:
     return _Portion(areas.summarise_ordered(ordered, ordered.loads), cells, len(tp) - 1)
 
 
-def _resample(sample: Sample, key: tuple[int, ...], entropy: list[int], count: int) -> _Portion:
+def _resample(sample: Sample, key: tuple[int, ...], entropy: int, count: int) -> _Portion:
     ordered = ordering.order(sample, sample.loads)
-    seeds = np.random.SeedSequence(entropy, spawn_key=(len(key), *key)).generate_state(
-        count, np.uint64
-    )
+    seeds = intervals.draw_seeds(np.random.SeedSequence(entropy, spawn_key=(len(key), *key)), count)
     table = Resampler.of_ordering(ordered, ordered.loads, "poisson").read(AREA_READING, seeds, int)
     return _Portion(areas.summarise_ordered(ordered, ordered.loads), resamples=np.nan_to_num(table))
 
@@ -207,7 +205,7 @@ def bootstrap_auc(
         intervals.checked_count(n_resamples),
         checked_confidence(confidence_level, alternative),
     )
-    entropy = intervals.draw_seeds(rng, 2).tolist()
+    entropy = intervals.draw_seeds(rng, 1).start
     found = _survey(y_true, y_score, sample_weight, nan_policy)
     intervals.require_room(count, 3 * (len(found.edges) + 1))
     portions, summary = _reduce(found, pos_label, partial(_resample, entropy=entropy, count=count))

@@ -64,7 +64,7 @@ class Confidence(NamedTuple):
         if isinstance(low, np.ndarray) and low.ndim:
             low, high = (np.minimum(np.maximum(end, least), most) for end in (low, high))
         else:
-            low, high = (float(min(max(float(end), least), most)) for end in (low, high))
+            low, high = float(min(max(low, least), most)), float(min(max(high, least), most))
         if self.alternative == "less":
             low = np.full_like(low, least) if np.ndim(low) else float(least)
         if self.alternative == "greater":

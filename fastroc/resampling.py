@@ -75,20 +75,25 @@ class Bootstrap(Result):
         """The curve of the sample itself."""
         return self._replicates.curve
 
+    @property
+    def _keeps_classes(self) -> bool:
+        return self.resampling == "stratified" and self._replicates.cluster_spread is None
+
     @cached_property
     def n_one_class(self) -> int:
         """The resamples that lack a class. Every interval leaves them out."""
-        if self.resampling == "stratified" and self._replicates.cluster_spread is None:
+        if self._keeps_classes:
             return 0
         totals = self._replicates.read(Statistic(AREA), np.array([0, -1]))[:, :VALUE]
         return int(np.count_nonzero(~totals.all(axis=1)))
 
     def auc(self, **how: Unpack[IntervalOptions]) -> Estimate:
         """The AUC. Where resampling cannot show its error, as at 1, the interval is `auc_ci`'s."""
-        method, confidence = self._checked({"method": "bca", **how})
+        method, confidence = self._checked(how, "bca")
         replicates, curve = self._replicates, self.curve
-        table = replicates.read(Statistic(AREA))
-        table = table[intervals.two_class_resamples(table, 2)]
+        table = replicates.aucs()
+        if not self._keeps_classes:
+            table = table[intervals.two_class_resamples(table, 2)]
         found = replicates.estimate(
             curve.auc, table, method, confidence, replicates.auc_skewness, (0, 1)
         )
@@ -193,12 +198,14 @@ class Bootstrap(Result):
         estimate = value.astype(float) if value.shape else float(value)
         return self._replicates.estimate(estimate, table, method, confidence, skewness, UNBOUNDED)
 
-    def _checked(self, how: IntervalOptions) -> tuple[str, Confidence]:
+    def _checked(self, how: IntervalOptions, method: str = "percentile") -> tuple[str, Confidence]:
+        if not how:
+            return method, Confidence(self.confidence_level, self.alternative)
         if unknown := how.keys() - IntervalOptions.__optional_keys__:
             raise TypeError(f"unexpected option {unknown.pop()!r}")
         level = how.get("confidence_level", self.confidence_level)
         confidence = checked_confidence(level, how.get("alternative", self.alternative))
-        return intervals.checked_method(how.get("method", "percentile")), confidence
+        return intervals.checked_method(how.get("method", method)), confidence
 
     def _measured(self, measure: Measure, stacklevel: int) -> tuple[Array, Callable[[], Any]]:
         """The rows of the two-class resamples, and a way to get each column's acceleration."""
@@ -308,10 +315,15 @@ def bootstrap(
     options.choice("resampling", resampling, RESAMPLINGS)
     level = checked_confidence(confidence_level, alternative).level
     intervals.checked_count(n_resamples)
-    how = {"sample_weight": sample_weight, "cluster": cluster, "nan_policy": nan_policy}
-    shown, sample = (
-        checked_progress(progress),
-        read_sample(y_true, y_score, pos_label, workers=workers, **how),
+    shown = checked_progress(progress)
+    sample = read_sample(
+        y_true,
+        y_score,
+        pos_label,
+        sample_weight=sample_weight,
+        cluster=cluster,
+        nan_policy=nan_policy,
+        workers=workers,
     )
     replicates = replicate(sample, resampling, intervals.draw_seeds(rng, n_resamples), shown)
     return Bootstrap(int(n_resamples), resampling, level, alternative, replicates)

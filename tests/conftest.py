@@ -29,6 +29,8 @@ _SPLIT = [
     (threads, "CHUNK_ROWS", 16),
     (batches, "LONG_SEGMENT", 6),
     (resampler, "TASK_DRAWS", 2000),
+    (resampler, "SHARED_DRAWS", 0),
+    (resampler, "STRETCH_VERTICES", 3),
 ]
 _NEVER_FEW, _NEVER_RARE = (few_scores, "MOST_DISTINCT", 0), (rare_class, "RARE_SHARE", -1)
 ROUTES = {

@@ -191,3 +191,12 @@ def ordinal_fit(y, s):
         loss, [0.5, 0, start[0], *np.log(np.diff(start))], method="BFGS", tol=1e-9
     )
     return best.x[0], np.exp(best.x[1]), -best.fun
+
+
+def splitmix(state):
+    """The words of the SplitMix64 generator."""
+    while True:
+        word = state = (state + 0x9E3779B97F4A7C15) % 2**64
+        for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB), (31, 1)):
+            word = (word ^ word >> shift) * factor % 2**64
+        yield word

@@ -13,23 +13,32 @@ from strategies import D, close, samples
 import fastroc as fr
 from fastroc import _progress
 from fastroc._engine import schemes
+from fastroc._engine.resampler import Resampler
+from fastroc._kernels import draws
+from fastroc._kernels.jit import kernel
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*resamples have only one class")
 RESAMPLINGS = ["stratified", "ordinary", "poisson"]
+
+
+@pytest.fixture(params=["many lanes", "one lane"])
+def lanes(request, monkeypatch):
+    """Resamples are drawn as a small sample's are, or as a large one's."""
+    monkeypatch.setattr(schemes, "SHEET_UNITS", 0 if request.param == "one lane" else 10**4)
 
 
 def drawn_counts(y, s, **how):
     """How often each row is in each resample, for distinct scores."""
     boot = fr.bootstrap(y, s, rng=0, **how)
     tally_of, seeds = boot._replicates.resampler.tallies(), boot._replicates.seeds
-    by_rank = [np.diff(np.add(*tally_of(seeds[i : i + 1]))) for i in range(len(seeds))]
+    by_rank = [np.diff(np.add(*tally_of(seed))) for seed in seeds]
     return np.array(by_rank)[:, stats.rankdata(-np.asarray(s)).astype(int) - 1].astype(int)
 
 
 @pytest.mark.parametrize(
     ("resampling", "size"), [("stratified", 3), ("stratified", 5), ("ordinary", 6)]
 )
-def test_small_resamples_are_exactly_multinomial(resampling, size):
+def test_small_resamples_are_exactly_multinomial(lanes, resampling, size):
     n = size if resampling == "ordinary" else size + 2
     counts = drawn_counts(
         np.arange(n) < n - 2, np.arange(n), n_resamples=30_000, resampling=resampling
@@ -42,13 +51,13 @@ def test_small_resamples_are_exactly_multinomial(resampling, size):
 
 
 @pytest.mark.parametrize("resampling", RESAMPLINGS)
-def test_large_resamples_have_the_right_counts(resampling):
+def test_large_resamples_have_the_right_counts(lanes, resampling):
     y = np.arange(3001) < 1002
     counts = drawn_counts(y, np.arange(3001), n_resamples=1500, resampling=resampling)
     assert (np.ptp(counts[:, y].sum(axis=1)) == 0) == (resampling == "stratified")
     assert (np.ptp(counts.sum(axis=1)) == 0) == (resampling != "poisson")
     assert np.abs(counts.mean(axis=0) - 1).max() < 5 / 1500**0.5
-    # Sums of four reach the rare outcomes that the table does not list.
+    # Sums of four show any dependence between neighbours, and reach the counts past the limits.
     sums = counts[:, 2:1002].reshape(-1, 4).sum(axis=1)
     size = 1002 if resampling == "stratified" else 3001
     law = stats.poisson(4) if resampling == "poisson" else stats.binom(size, 4 / size)
@@ -56,20 +65,53 @@ def test_large_resamples_have_the_right_counts(resampling):
     assert stats.chisquare(np.bincount(sums.clip(0, 14)), expected).pvalue > 1e-3
 
 
-@pytest.mark.parametrize("mean", [0.0, 0.5, 1 - 2**-9, 1.0])
-def test_the_tables_hold_the_poisson_law(mean):
-    direct, cutoffs, outcomes = schemes.poisson_tables(mean)
-    chances = Counter({outcome: count / 4096 for outcome, count in Counter(direct).items()})
-    each_cell = chances.pop(0xFFFFFFFF) / 1024
-    for cutoff, (first, second) in zip(cutoffs / 2.0**64, outcomes.reshape(-1, 2), strict=True):
-        chances[first] += cutoff * each_cell
-        chances[second] += (1 - cutoff) * each_cell
-    assert chances.pop(0xFFFFFFFF, 0) == close(stats.poisson.sf(10, 4 * mean), 1e-13)
-    counts = np.array(list(chances), np.uint32).view(np.uint8).reshape(-1, 4)
-    assert list(chances.values()) == close(stats.poisson.pmf(counts, mean).prod(axis=1), 1e-13)
+@pytest.mark.parametrize("mean", [0.5, 0.83, 1 - 2**-9, 1.0])
+def test_the_limits_and_cutoffs_hold_the_poisson_law(mean):
+    law = schemes.poisson_law(mean)
+    cutoffs, limits = law[: draws.N_CUTOFFS], law[draws.N_CUTOFFS :]
+    words = [b - a for a, b in itertools.pairwise([-(2**63) - 1, *cutoffs, 2**63 - 1])]
+    chances = np.array(words, float) / 2**64 * (255 - limits[-1]) / 256
+    chances[: len(limits)] += np.diff(limits, prepend=-1) / 256
+    assert chances == close(stats.poisson.pmf(range(len(chances)), mean), 1e-15)
 
 
-def test_the_distribution_is_that_of_a_naive_bootstrap(sample, rng):
+def drawn_by_the_twin(scheme, seed):
+    """The counts of a Poisson scheme with one stratum of one block, a byte and a word at a time."""
+    cutoffs, limits = np.split(scheme.laws[0], [draws.N_CUTOFFS])
+    start = next(reference.splitmix(seed // scheme.lanes - draws.STEP))
+    words, size = reference.splitmix(start), scheme.sizes[0] * scheme.lanes
+    octets = b"".join(next(words).to_bytes(8, "little") for _ in range(size // 8))
+    counts = [int((byte > limits).sum()) for byte in octets]
+    waiting = [
+        [i for i in range(first, min(first + 64, size)) if counts[i] == len(limits)]
+        for first in range(0, size, 64)
+    ]
+    for unit in itertools.chain(*itertools.zip_longest(*waiting)):
+        if unit is not None:
+            counts[unit] = int((cutoffs < np.uint64(next(words)).view(np.int64)).sum())
+    return counts[seed % scheme.lanes :: scheme.lanes]
+
+
+@given(st.integers(0, 2**62), st.integers(1, 8), st.sampled_from([1.0, 3.0]))
+def test_poisson_counts_match_the_twin(lanes, seed, eighths, mean):
+    size, tp = 8 * eighths, np.arange(8.0 * eighths + 1)
+    plain = Resampler.of_counts(tp, 0 * tp, "poisson", 1)
+    scheme = plain.draws._replace(laws=np.array([schemes.poisson_law(mean)] * 2))
+    found = np.diff(plain._replace(draws=scheme).tallies()(seed)[0])
+    assert len(found) == size
+    assert found.tolist() == drawn_by_the_twin(scheme, seed)
+
+
+def test_uniform_draws_are_fair_where_many_are_rejected():
+    size, n, pool = 3 * 2**26, 200_000, np.zeros(100_000, np.uint64)
+    add, counts = kernel(draws._add_draws), np.zeros(size, np.uint8)
+    add(np.uint64(1), n, np.uint64(size), np.uint64(0), pool, counts)
+    assert counts.sum() == n
+    # Without rejection, one unit in three would have 22 of the 32-bit values, and the others 21.
+    assert stats.chisquare(np.bincount(pool.view(np.uint32) % 3)).pvalue > 1e-3
+
+
+def test_the_distribution_is_that_of_a_naive_bootstrap(lanes, sample, rng):
     y, s = sample
     pos, neg = (rng.choice(own, (4000, len(own))) for own in (s[y], s[~y]))
     naive = stats.mannwhitneyu(pos, neg, axis=1).statistic / (40 * 80)
@@ -93,9 +135,9 @@ def readings(subject):
 
 @pytest.mark.parametrize("resampling", RESAMPLINGS)
 @sorting_routes
-@settings(max_examples=15)
+@settings(max_examples=10)
 @given(samples(), st.booleans())
-def test_every_statistic_sees_the_same_resamples(route, resampling, drawn, clustered):
+def test_every_statistic_sees_the_same_resamples(route, lanes, resampling, drawn, clustered):
     y, s, w = drawn
     how = {"sample_weight": w, "cluster": np.arange(len(y)) // 2 if clustered else None}
     boot = fr.bootstrap(
@@ -111,7 +153,7 @@ def test_every_statistic_sees_the_same_resamples(route, resampling, drawn, clust
 
 
 @pytest.mark.parametrize("weighted", [False, True])
-def test_resampled_aucs_and_out_of_bag_rates_match_the_twin(rng, weighted):
+def test_resampled_aucs_and_out_of_bag_rates_match_the_twin(lanes, rng, weighted):
     y = np.arange(30) % 2 == 0
     s, w = rng.normal(size=30) + y, rng.integers(1, 5, 30) if weighted else np.ones(30, int)
     how = {"n_resamples": 20, "sample_weight": w if weighted else None}
@@ -174,7 +216,7 @@ def test_the_intervals_are_scipys(sample, method):
 
 
 @sorting_routes
-def test_seeds(route, sample):
+def test_seeds(route, lanes, sample):
     def values(**how):
         return fr.bootstrap(*sample, n_resamples=500, **how).auc().distribution
 
@@ -251,5 +293,5 @@ def test_progress(monkeypatch, capsys):
         (True, False, True),
     ):
         monkeypatch.setattr("sys.stderr.isatty", lambda terminal=terminal: terminal)
-        fr.bootstrap(*D, progress=progress).auc()
+        fr.bootstrap(*D, progress=progress).eer()
         assert ("2000" in capsys.readouterr().err) == shown

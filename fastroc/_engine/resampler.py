@@ -1,15 +1,15 @@
 """Running the resampling kernels over one sorted sample."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from .._kernels import resamples as kernels
-from .._kernels.draws import Draws, counts_buffer
+from .._kernels.draws import Draws, counts_buffer, draw_space
+from .._kernels.lanes import LANES
 from .._kernels.readings import AREA, AVERAGE_PRECISION, FIRST_VERTEX, Reading
-from .._kernels.resamples import VALUE, Bench, Side, clock_buffer
+from .._kernels.resamples import VALUE, Bench, Side
 from .._kernels.sweep import split_classes
 from .._types import Array
 from . import schemes, tally, threads
@@ -19,8 +19,11 @@ from .variance import Design
 
 TASK_DRAWS = 30_000_000
 """Rows times resamples in one task: short enough for Ctrl-C and a progress bar."""
+SHARED_DRAWS = 1_000_000
+"""Fewer than this are not worth waking a thread for."""
 SCRATCH_BYTES = 300_000_000
 """Threads beyond two are used only while their working space fits in this."""
+STRETCH_VERTICES = 1025
 NO_UNITS = np.empty(0, np.uint32)
 
 Report = Callable[[int], object]
@@ -44,7 +47,7 @@ def shared_units(design: Design, resampling: str) -> Units:
         kinds = np.zeros(design.n_clusters[0], np.int64)
         kinds[ids[design.bounds[rarer] : design.bounds[rarer + 1]]] = 1
     second = int(np.count_nonzero(kinds))
-    draws, start = schemes.scheme((len(kinds) - second, second), resampling)
+    draws, start = schemes.scheme(len(kinds) - second, second, resampling)
     numbers = np.empty(len(kinds), np.uint32)
     numbers[kinds == 0] = np.arange(len(kinds) - second)
     numbers[kinds == 1] = np.arange(second) + start
@@ -60,20 +63,24 @@ def _by_class(ordered: Ordering, values: Array) -> tuple[Array, Array]:
     return pos[:-1], neg[:-1]
 
 
-@dataclass(frozen=True)
-class Resampler:
-    """A sample's two classes in sorted order, and how their rows are drawn."""
+class Resampler(NamedTuple):
+    """A sample's two classes in sorted order, and how their rows are drawn.
+
+    A resample is named by its seed, and seeds run on one by one.
+    """
 
     draws: Draws
     sides: tuple[Side, Side]
     workers: int
+    is_plain: bool  # the units are unweighted rows in sorted order
 
     @classmethod
     def of_counts(cls, tp: Array, fp: Array, resampling: str, workers: int) -> "Resampler":
         """For independent rows of equal weight, whose tally says everything."""
-        draws, start = schemes.scheme((int(tp[-1]), int(fp[-1])), resampling)
+        draws, start = schemes.scheme(int(tp[-1]), int(fp[-1]), resampling)
         pos = Side(0, NO_UNITS, NO_WEIGHTS, tp.astype(np.uint32))
-        return cls(draws, (pos, Side(start, NO_UNITS, NO_WEIGHTS, fp.astype(np.uint32))), workers)
+        neg = Side(start, NO_UNITS, NO_WEIGHTS, fp.astype(np.uint32))
+        return cls(draws, (pos, neg), workers, True)
 
     @classmethod
     def of_ordering(cls, ordered: Ordering, weights: Array, units: Units | str) -> "Resampler":
@@ -89,57 +96,51 @@ class Resampler:
             plain.sides, _by_class(ordered, numbers), _by_class(ordered, weights), strict=True
         )
         pos, neg = (side._replace(units=rows, weights=loads) for side, rows, loads in own)
-        return cls(draws, (pos, neg), ordered.workers)
+        return cls(draws, (pos, neg), ordered.workers, len(numbers) == len(weights) == 0)
 
     @property
     def _rows(self) -> list[int]:
         return [int(side.stops[-1]) for side in self.sides]
 
-    @property
-    def is_plain(self) -> bool:
-        return not any(len(side.units) or len(side.weights) for side in self.sides)
-
     def _bench(self, n_vertices: int) -> Bench:
         units = schemes.n_units(self.draws)
-        clock = clock_buffer(units if self.is_plain else 0)
+        counts, space = counts_buffer(units), draw_space(units, self.draws.lanes)
+        wound = len(counts) * self.is_plain
+        clock = np.empty(wound, np.uint32), np.empty(8 * wound, np.uint8)
         running = np.zeros(0 if self.is_plain else kernels.CLIMB_ROWS + 1)
-        return Bench(
-            counts_buffer(units), clock, running, np.empty(n_vertices), np.empty(n_vertices)
-        )
+        return Bench(counts, space, *clock, running, np.empty(n_vertices), np.empty(n_vertices))
 
     def _run(
         self,
-        work: Callable[[Array, Bench, Array], object],
-        seeds: Array,
+        work: Callable[[int, Bench, Array], object],
+        seeds: range,
         width: int,
         n_vertices: int,
         report: Report,
     ) -> Array:
-        out, benches = np.zeros((len(seeds), VALUE + width)), [self._bench(n_vertices)]
-        cost = sum(self._rows) + 40 * width + 100
+        out, cost = np.zeros((len(seeds), VALUE + width)), sum(self._rows) + 40 * width + 100
         scratch = 3 * cost + 16 * n_vertices
         workers = min(threads.thread_count(self.workers), max(SCRATCH_BYTES // scratch, 2))
-        n_tasks = -(-len(seeds) * cost // TASK_DRAWS)
-        if len(seeds) * cost > TASK_DRAWS // 64:
-            n_tasks = -(-n_tasks // workers) * workers
+        n_tasks, lanes = -(-len(seeds) * cost // TASK_DRAWS), self.draws.lanes
+        if len(seeds) * cost > SHARED_DRAWS:
+            n_tasks = -(-n_tasks // (4 * workers)) * 4 * workers
+        step = -(-len(seeds) // (n_tasks * lanes)) * lanes
+        benches: list[Bench] = []
 
-        def fill(span: slice) -> None:
-            try:
-                bench = benches.pop()
-            except IndexError:
-                bench = self._bench(n_vertices)
-            work(seeds[span], bench, out[span])
-            benches.append(bench)
-            report(span.stop - span.start)
+        def fill(first: int) -> None:
+            own = out[first : first + step]
+            with threads.borrowed(benches, lambda: self._bench(n_vertices)) as bench:
+                work(seeds[first], bench, own)
+            report(len(own))
 
-        threads.run(fill, threads.spans(len(seeds), -(-len(seeds) // n_tasks)), workers)
+        threads.run(fill, range(0, len(seeds), step), workers)
         return out
 
     def _stops(self, vertices: Any) -> Array:
         return np.stack([side.stops[vertices] for side in self.sides])
 
     def read(
-        self, reading: Reading, seeds: Array, report: Report, vertices: Array | None = None
+        self, reading: Reading, seeds: range, report: Report, vertices: Array | None = None
     ) -> Array:
         """A row for each seed: the weight drawn of each class, and then the reading.
 
@@ -153,13 +154,39 @@ class Resampler:
             vertices = np.flatnonzero(rises)
         stops = self._stops(tally.corners(pos.stops, neg.stops) if vertices is None else vertices)
 
-        def work(own: Array, bench: Bench, out: Array) -> None:
-            kernels.resample_readings(self.draws, own, self.sides, stops, reading, bench, out)
+        def work(seed: int, bench: Bench, out: Array) -> None:
+            kernels.resample_readings(self.draws, seed, self.sides, stops, reading, bench, out)
 
         width = 5 if reading.kind >= FIRST_VERTEX else tally.n_values(reading)
-        return self._run(work, seeds, width, stops.shape[1], report)
+        most = STRETCH_VERTICES if reading.kind in (AREA, AVERAGE_PRECISION) else stops.shape[1]
+        return self._run(work, seeds, width, min(most, stops.shape[1]), report)
 
-    def _read_areas(self, seeds: Array, report: Report) -> Array:
+    def is_quick(self, seeds: range) -> bool:
+        """Whether `quick_areas` applies, and is done before a second thread would be of use."""
+        draws = self.draws
+        return (
+            self.is_plain and draws.lanes == LANES and len(seeds) * sum(draws.sizes) <= SHARED_DRAWS
+        )
+
+    def _sheet_areas(self, seed: int, space: Array, out: Array) -> None:
+        pos, neg = self.sides
+        kernels.sheet_areas(self.draws, seed, pos.stops, neg.stops, neg.first_unit, space, out)
+
+    def quick_areas(self, seeds: range) -> Array:
+        """`read` of the AUC in one call."""
+        out = np.empty((len(seeds), VALUE + 1))
+        self._sheet_areas(seeds.start, draw_space(schemes.n_units(self.draws), LANES), out)
+        return out
+
+    def _read_areas(self, seeds: range, report: Report) -> Array:
+        if self.draws.lanes == LANES:
+            return self._run(
+                lambda seed, bench, out: self._sheet_areas(seed, bench.space, out),
+                seeds,
+                1,
+                0,
+                report,
+            )
         (pos, neg), (n_pos, n_neg) = self.sides, self._rows
         most = min(n_pos, n_neg + 1, len(pos.stops)) + 1
         steps, ties = np.empty((most, 2), np.uint32), np.empty((most, 4), np.uint32)
@@ -170,13 +197,13 @@ class Resampler:
             ties[:n_ties],
         )
 
-        def work(own: Array, bench: Bench, out: Array) -> None:
-            kernels.resample_areas(self.draws, own, *plan, bench.counts, bench.clock, out)
+        def work(seed: int, bench: Bench, out: Array) -> None:
+            kernels.resample_areas(self.draws, seed, *plan, bench, out)
 
         return self._run(work, seeds, 1, 0, report)
 
-    def tallies(self) -> Callable[[Array], tuple[Array, Array]]:
-        """A function from one seed, as an array, to its resample's totals at every vertex."""
+    def tallies(self) -> Callable[[int], tuple[Array, Array]]:
+        """A function from a seed to its resample's totals at every vertex."""
         stops, reading, out = (
             self._stops(slice(None)),
             tally.reading(AREA),
@@ -184,7 +211,7 @@ class Resampler:
         )
         bench = self._bench(stops.shape[1])
 
-        def of_seed(seed: Array) -> tuple[Array, Array]:
+        def of_seed(seed: int) -> tuple[Array, Array]:
             kernels.resample_readings(self.draws, seed, self.sides, stops, reading, bench, out)
             return bench.tp, bench.fp
 

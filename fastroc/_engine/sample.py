@@ -33,12 +33,13 @@ def weights_at(weights: Array, places: Array) -> Array:
     return weights.take(places) if len(weights) else weights
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Sample:
     """Rows with no missing entry and no zero weight.
 
     `labels` and `scores` may be the caller's own arrays, with any stride. They are converted a
-    chunk at a time, so that a large sample is never copied whole.
+    chunk at a time, so that a large sample is never copied whole. Nothing changes a sample;
+    freezing it would treble the cost of making one.
     """
 
     labels: Array

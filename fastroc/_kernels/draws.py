@@ -1,148 +1,144 @@
-"""How many times each unit (a row, or a cluster) is drawn into one resample.
+"""How many times each unit (a row, or a cluster) is drawn into a resample.
 
 Independent Poisson counts, given their total, are multinomial. So counts with a mean a little
-under 1, drawn again if they exceed the stratum's size and else topped up to it with uniform draws,
-are exactly a bootstrap resample.
+under 1, topped up to the stratum's size with uniform draws, are exactly a bootstrap resample.
+Counts that overshoot the size are dropped, and every draw is then uniform.
 
-Twelve random bits give four counts, from a table in which each outcome has as many cells as its
-chance can fill. The cells left over lead to an alias table, which has the rest of every chance.
+A random byte gives a count under N_LIMITS, by how many limits it has reached. Each of those counts
+has as many of the 256 values as its chance can fill. For the three or so left over, a whole word
+decides, by cutoffs that hold the rest of every chance.
+
+Counts go on a *sheet*, with a row for each unit and a *lane* for each resample. A small sample has
+LANES of them, which fills the vectors and spreads the fixed costs; a large one has a single lane.
 """
 
 from typing import Any, NamedTuple
 
 import numpy as np
+from numba.cpython.unsafe.numbers import trailing_zeros
 
-from .intrinsics import wide_product
+from .intrinsics import WINDOW, top_bits, under_in_window
 from .jit import In, Out, helper, i64, inlined, u64
+from .lanes import LANES, load_bytes, plus, repeated, store
 
-DIRECT_BITS, TABLE_BITS = 12, 10
-BLOCK_FOURS = 1000
-LARGEST_LISTED_SUM = 10
-"""The table lists the 1001 ways for four counts to add up to at most this."""
-LARGEST_SUM = 47
-"""Four counts add up to more than this with a chance under 1e-30."""
-UNLISTED = 0xFFFFFFFF
+N_LIMITS, N_CUTOFFS = 5, 3 * WINDOW
+"""A count above N_CUTOFFS has a chance under 2**-64."""
+BLOCK_WORDS, POOL = 512, 1600
+UNDECIDED = 128
+HALF = 0xFFFFFFFF
+STEP = 0x9E3779B97F4A7C15
+# The 64-bit words of a `draw_space`.
+HELD, TOTALS, SCRATCH, SHEET = 0, 8, 40, 880
 
 
 class Draws(NamedTuple):
-    """A resampling scheme. Each stratum starts at a multiple of 8 units."""
+    """A resampling scheme with two strata, which start at multiples of 8 units. One may be empty."""
 
-    starts: In
-    sizes: In
-    means: In
-    tails: In  # the chance of any unlisted sum, over that of the least one
-    direct: In  # (strata, cells): four counts, a byte each, or UNLISTED for the alias table
-    cutoffs: In  # (strata, table size): a word under its cell's cutoff takes the first outcome
-    outcomes: In  # (strata, twice the table size)
+    starts: tuple[int, int]
+    sizes: tuple[int, int]
+    laws: In  # for each stratum, the cutoffs and then the limits
     fixed_sizes: bool
+    lanes: int
     jackknife: In  # if not empty, each unit's group; a "seed" is then the group to leave out
 
 
-class Counts(NamedTuple):
-    """One buffer of counts, seen one, four and eight units at a time."""
-
-    ones: Out
-    fours: Out
-    eights: Out
-    waiting: Out  # the fours of a block that need the alias table
+def counts_buffer(n_units: int) -> Out:
+    """A byte for each unit, as 64-bit words, with room for a last whole vector."""
+    return np.zeros(n_units // 8 + 9, np.uint64)
 
 
-def counts_buffer(n_units: int) -> Counts:
-    eights = np.zeros(n_units // 8 + 1, np.uint64)
-    return Counts(
-        eights.view(np.uint8), eights.view(np.uint32), eights, np.empty(BLOCK_FOURS, np.uint32)
-    )
+def draw_space(n_units: int, lanes: int) -> Out:
+    return np.zeros(SHEET + (n_units * lanes // 8 if lanes > 1 else 0), np.uint64)
 
 
 @inlined
-def _next_word(state: Any) -> tuple[Any, Any]:
-    """The wyrand generator: its next state, and 64 random bits."""
-    state += u64(0xA0761D6478BD642F)
-    high, low = wide_product(state, state ^ u64(0xE7037ED1A0B428DB))
-    return state, high ^ low
+def _random(state: Any) -> Any:
+    """The SplitMix64 generator's word for a state. Successive states are STEP apart."""
+    state = (state ^ state >> u64(30)) * u64(0xBF58476D1CE4E5B9)
+    state = (state ^ state >> u64(27)) * u64(0x94D049BB133111EB)
+    return state ^ state >> u64(31)
+
+
+@inlined
+def _draw_poisson(state: Any, law: In, words: Out, n_words: int, queue: Out) -> Any:
+    """Fill the bytes of the first words. Any bytes in the 56 after them must be counts too."""
+    for i in range(n_words):
+        state += u64(STEP)
+        words[i] = _random(state)
+    counts, one, limits = words.view(np.uint8), np.uint8, law[N_CUTOFFS:]
+    a, b, c, d, e = one(limits[0]), one(limits[1]), one(limits[2]), one(limits[3]), one(limits[4])
+    for i in range(8 * n_words):
+        byte = counts[i]
+        count = one(one(byte > a) + one(byte > b) + one(byte > c) + one(byte > d))
+        counts[i] = one(UNDECIDED) if byte > e else count
+    # Vectors with undecided bytes queue up, and settle one at each turn, so nothing mispredicts.
+    waiting = u64(0)
+    for start in range(u64(0), u64(8 * n_words), u64(64)):
+        queue[waiting] = start
+        waiting += u64(top_bits(counts, start) != 0)
+    while waiting:
+        again = u64(0)
+        for turn in range(waiting):
+            start, state = u64(queue[turn]), state + u64(STEP)
+            marks, word = top_bits(counts, start), i64(_random(state))
+            settled = under_in_window(law, u64(0), word)
+            if settled == WINDOW:
+                settled += under_in_window(law, u64(WINDOW), word)
+                settled += under_in_window(law, u64(2 * WINDOW), word)
+            counts[start + u64(trailing_zeros(marks))], queue[again] = settled, start
+            again += u64(marks & (marks - u64(1)) != 0)
+        waiting = again
+    return state
+
+
+@inlined
+def _pick(bits: Any, size: Any, least: Any) -> tuple[Any, bool]:
+    """The unit for the low 32 bits, and whether Lemire's rule rejects it to keep units equal."""
+    product = (bits & u64(HALF)) * (size & u64(HALF))
+    return product >> u64(32), product & u64(HALF) < least
 
 
 @helper
-def _unlisted_outcome(word: Any, places: Any, mean: float, tail: float) -> Any:
-    """Four counts with a sum too large for the table: first the sum, then where each draw falls."""
-    rate, left = 4 * mean, tail * (i64(word >> u64(11)) * 2.0**-53)
-    total, term = LARGEST_LISTED_SUM + 1, 1.0
-    while left >= term and total < LARGEST_SUM:
-        left -= term
-        total += 1
-        term *= rate / total
-    outcome = u64(0)
-    for _ in range(total):
-        places, word = _next_word(places)
-        outcome += u64(1) << (u64(8) * (word >> u64(62)))
-    return outcome
-
-
-@inlined
-def _draw_directly(bits: Any, direct: In, i: Any, fours: Out, waiting: Out, count: Any) -> Any:
-    outcome = direct[bits & u64((1 << DIRECT_BITS) - 1)]
-    fours[i], waiting[count] = outcome, i
-    return count + (u64(outcome) >> u64(31))
-
-
-@inlined
-def _draw_poisson(state: Any, draws: Draws, stratum: int, fours: Out, waiting: Out) -> Any:
-    direct = draws.direct[stratum]
-    cutoffs, outcomes = draws.cutoffs[stratum], draws.outcomes[stratum]
-    count, whole = u64(0), u64(len(fours) // 5)
-    for group in range(whole):
-        state, word = _next_word(state)
-        for part in range(u64(5)):
-            bits, i = word >> u64(DIRECT_BITS) * part, u64(5) * group + part
-            count = _draw_directly(bits, direct, i, fours, waiting, count)
-    for i in range(u64(5) * whole, u64(len(fours))):
-        state, word = _next_word(state)
-        count = _draw_directly(word, direct, i, fours, waiting, count)
-    for j in range(count):
-        state, word = _next_word(state)
-        cell = word & u64((1 << TABLE_BITS) - 1)
-        outcome = u64(outcomes[cell + cell + u64(word >= cutoffs[cell])])
-        if outcome == u64(UNLISTED):
-            state, word = _next_word(state)
-            state, places = _next_word(state)
-            outcome = _unlisted_outcome(word, places, draws.means[stratum], draws.tails[stratum])
-        fours[waiting[j]] = outcome
+def _add_draws(state: Any, n: int, size: Any, lane_bits: Any, pool: Out, counts: Out) -> Any:
+    """Add 1 to a uniformly random unit in n lanes, which the 32-bit halves of `pool` name."""
+    least, places, rejected = u64(2**32) % size, pool.view(np.uint32), False
+    for i in range((n + 1) // 2):
+        state += u64(STEP)
+        word = _random(state)
+        (low, unfair), (high, too) = _pick(word, size, least), _pick(word >> u64(32), size, least)
+        pool[i] += (
+            (high << u64(32) | low) << lane_bits | u64(unfair) << u64(31) | u64(too) << u64(63)
+        )
+        rejected |= unfair | too
+    for i in range(n if rejected else 0):
+        while places[i] >> 31:
+            state += u64(STEP)
+            unit, unfair = _pick(_random(state), size, least)
+            lane = u64(places[i]) & (u64(1) << lane_bits) - u64(1)
+            places[i] = unit << lane_bits | lane | u64(unfair) << u64(31)
+    for i in range(n):
+        counts[places[i]] += 1
     return state
 
 
 @inlined
-def _top_up(state: Any, missing: int, ones: Out) -> Any:
-    size = u64(len(ones))
-    while missing:
-        state, word = _next_word(state)
-        unit, rest = wide_product(word, size)
-        # Lemire's rejection, which makes every unit equally likely.
-        if rest >= size or rest >= (u64(0) - size) % size:
-            ones[unit] += 1
-            missing -= 1
-    return state
-
-
-@inlined
-def draw(draws: Draws, seed: Any, counts: Counts) -> None:
-    """Fill `counts` with the resample of this seed."""
-    if len(draws.jackknife):
-        for unit in range(len(draws.jackknife)):
-            counts.ones[unit] = (draws.jackknife[unit] >= 0) & (draws.jackknife[unit] != i64(seed))
-        return
-    state = u64(seed)
-    for stratum in range(len(draws.sizes)):
-        start, size = draws.starts[stratum], draws.sizes[stratum]
-        fours = counts.fours[start // 4 : (start + size + 3) // 4]
-        missing = -1
-        while missing < 0:
-            for first in range(0, len(fours), BLOCK_FOURS):
-                block = fours[first : first + BLOCK_FOURS]
-                state = _draw_poisson(state, draws, stratum, block, counts.waiting)
-            if size % 4:
-                fours[-1] &= (1 << 8 * (size % 4)) - 1
-            missing = size - _total(fours) if draws.fixed_sizes else 0
-        state = _top_up(state, missing, counts.ones[start : start + size])
+def _top_up(state: Any, totals: In, size: int, counts: Out, pool: Out) -> Any:
+    lanes, n, owners = len(totals), 0, pool.view(np.uint32)
+    lane_bits = u64(trailing_zeros(lanes))
+    for lane in range(lanes):
+        missing = size - i64(totals[lane])
+        if missing < 0:
+            missing = size
+            for unit in range(size):
+                counts[u64(unit * lanes + lane)] = 0
+        while True:
+            store(owners, u64(n), repeated(lane))
+            n, missing = n + min(missing, LANES), missing - min(missing, LANES)
+            if n > POOL:
+                state, n = _add_draws(state, n, u64(size), lane_bits, pool, counts), 0
+            if missing == 0:
+                break
+    return _add_draws(state, n, u64(size), lane_bits, pool, counts)
 
 
 @inlined
@@ -150,4 +146,52 @@ def _total(fours: In) -> Any:
     total = np.uint32(0)
     for i in range(len(fours)):
         total = np.uint32(total + (np.uint32(fours[i] * np.uint32(0x01010101)) >> np.uint32(24)))
-    return i64(total)
+    return total
+
+
+@inlined
+def sum_rows(sheet: In, first: int, last: int) -> Any:
+    """The total in each of LANES over these units, from a sheet's bytes."""
+    total = repeated(0)
+    for unit in range(u64(first), u64(last)):
+        total = plus(total, load_bytes(sheet, unit * u64(LANES)))
+    return total
+
+
+@helper
+def fill_sheet(draws: Draws, seed: int, sheet: Out, space: Out) -> None:
+    """Draw the sheet that has this seed's resample in lane `seed % lanes`."""
+    lanes, state = draws.lanes, _random(u64(seed // draws.lanes))
+    totals, scratch = space[TOTALS:SCRATCH].view(np.uint32)[:lanes], space[SCRATCH:SHEET]
+    for stratum in range(2 if draws.sizes[1] else 1):
+        size, own = draws.sizes[stratum], sheet[draws.starts[stratum] * lanes // 8 :]
+        n_words, counts = (size * lanes + 7) // 8, own.view(np.uint8)
+        totals[0] = 0
+        for first in range(0, n_words, BLOCK_WORDS):
+            n = min(BLOCK_WORDS, n_words - first)
+            state = _draw_poisson(state, draws.laws[stratum], own[first:], n, scratch)
+            for past_end in range(size * lanes, 8 * (first + n)):
+                counts[past_end] = 0
+            totals[0] += _total(own[first : first + n].view(np.uint32)) if lanes == 1 else 0
+        if draws.fixed_sizes:
+            if lanes == LANES:
+                store(totals, u64(0), sum_rows(counts, 0, size))
+            state = _top_up(state, totals, size, counts, scratch)
+
+
+@inlined
+def draw(draws: Draws, seed: int, counts: Out, space: Out) -> None:
+    """Fill a `counts_buffer` with the resample of this seed. `space` is a `draw_space`."""
+    ones, sheet = counts.view(np.uint8), space[SHEET:]
+    if len(draws.jackknife):
+        for unit in range(len(draws.jackknife)):
+            ones[unit] = (draws.jackknife[unit] >= 0) & (draws.jackknife[unit] != seed)
+    elif draws.lanes == 1:
+        fill_sheet(draws, seed, counts, space)
+    else:
+        if i64(space[HELD]) != seed // LANES + 1:
+            fill_sheet(draws, seed, sheet, space)
+            space[HELD] = seed // LANES + 1
+        lane = sheet.view(np.uint8)[seed % LANES :]
+        for unit in range(u64(8 * len(sheet) // LANES)):
+            ones[unit] = lane[unit * u64(LANES)]

@@ -1,11 +1,13 @@
 """Instructions that Numba has no name for."""
 
+from collections.abc import Callable
 from typing import Any
 
 from llvmlite import ir
-from numba import types
+from numba import extending, types
 from numba.core import cgutils
-from numba.extending import intrinsic
+
+intrinsic: Callable[[Callable[..., Any]], Any] = extending.intrinsic
 
 
 def _wide_product(context: Any, a: Any, b: Any) -> Any:
@@ -20,7 +22,7 @@ def _wide_product(context: Any, a: Any, b: Any) -> Any:
     return types.UniTuple(types.uint64, 2)(types.uint64, types.uint64), generate
 
 
-wide_product: Any = intrinsic(_wide_product)
+wide_product = intrinsic(_wide_product)
 """The high and the low 64 bits of the product of two uint64."""
 
 
@@ -48,25 +50,47 @@ WINDOW_BITS = 3
 WINDOW = 1 << WINDOW_BITS
 
 
+def vector_address(context: Any, builder: Any, signature: Any, args: Any, length: int) -> Any:
+    """Of array[start : start + length], for an intrinsic whose first two arguments those are."""
+    array = context.make_array(signature.args[0])(context, builder, args[0])
+    if context.enable_boundscheck:
+        last = builder.add(args[1], args[1].type(length - 1))
+        cgutils.do_boundscheck(context, builder, last, array.nitems)
+    vector = ir.VectorType(context.get_data_type(signature.args[0].dtype), length)
+    return builder.bitcast(builder.gep(array.data, [args[1]]), vector.as_pointer())
+
+
+def load_vector(context: Any, builder: Any, signature: Any, args: Any, length: int) -> Any:
+    return builder.load(vector_address(context, builder, signature, args, length), align=1)
+
+
+def spread(builder: Any, value: Any, length: int) -> Any:
+    """A vector with this value in every lane."""
+    index = ir.IntType(32)
+    first = builder.insert_element(ir.VectorType(value.type, length)(None), value, index(0))
+    return builder.shuffle_vector(first, first, ir.VectorType(index, length)(None))
+
+
+def _top_bits(context: Any, array: Any, start: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        values = load_vector(context, builder, signature, args, 64)
+        return builder.bitcast(builder.icmp_signed("<", values, values.type(None)), ir.IntType(64))
+
+    return types.uint64(array, types.uint64), generate
+
+
+top_bits = intrinsic(_top_bits)
+"""The top bits of the 64 integers from array[start] on, the first one's lowest."""
+
+
 def _window_counter(*tests: str) -> Any:
     """An intrinsic that counts how often `array[start + i] <test> value` holds, for i < WINDOW."""
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        whole = context.make_array(signature.args[0])(context, builder, args[0])
-        if context.enable_boundscheck:
-            last = builder.add(args[1], args[1].type(WINDOW - 1))
-            cgutils.do_boundscheck(context, builder, last, whole.nitems)
-        vector, lane, n_marks = (
-            ir.VectorType(args[2].type, WINDOW),
-            ir.IntType(32),
-            WINDOW * len(tests),
-        )
-        address = builder.bitcast(builder.gep(whole.data, [args[1]]), vector.as_pointer())
-        window = builder.load(address, align=1)
-        first = builder.insert_element(vector(None), args[2], lane(0))
-        values = builder.shuffle_vector(first, first, ir.VectorType(lane, WINDOW)(None))
+        window = load_vector(context, builder, signature, args, WINDOW)
+        values, n_marks = spread(builder, args[2], WINDOW), WINDOW * len(tests)
         found = [builder.icmp_signed(test, window, values) for test in tests]
-        lanes = ir.VectorType(lane, n_marks)(list(range(n_marks)))
+        lanes = ir.VectorType(ir.IntType(32), n_marks)(list(range(n_marks)))
         marks = builder.bitcast(
             builder.shuffle_vector(found[0], found[-1], lanes), ir.IntType(n_marks)
         )

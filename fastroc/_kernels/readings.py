@@ -176,6 +176,21 @@ def read(reading: Reading, tp: In, fp: In, out: Out) -> None:
         out[0] = 1 if kind == FIRST_VERTEX else _best_vertex(reading, tp, fp)
 
 
+@inlined
+def extended(reading: Reading, earlier: float, own: float, tp: In, fp: In) -> float:
+    """An AREA or AVERAGE_PRECISION up to the end of a stretch that starts above 0.
+
+    `earlier` is the reading up to the stretch's start, and `own` what `read` gives for it.
+    """
+    pos_share, neg_share = (
+        (tp[-1] - tp[0]) / max(tp[-1], 5e-324),
+        (fp[-1] - fp[0]) / max(fp[-1], 5e-324),
+    )
+    if reading.kind == AREA:
+        earlier *= 1 - pos_share
+    return earlier + (own - earlier) * (neg_share if reading.kind == AREA else pos_share)  # type: ignore[no-any-return]
+
+
 @kernel
 def read_curve(reading: Reading, tp: In, fp: In, out: Out) -> None:
     read(reading, tp, fp, out)
@@ -234,4 +249,14 @@ def find_bends(tp: In, fp: In, kept: Out) -> int:
             size += pos_changes | (fp[i + 1] - fp[i] != fp[i] - fp[i - 1])
         else:
             size += 1
+    return size
+
+
+@kernel
+def find_rises(tp: In, fp: In, kept: Out) -> int:
+    """Keep the origin, and each vertex that differs from the one before."""
+    kept[0], size = 0, 1
+    for i in range(1, len(tp)):
+        kept[u64(size)] = i
+        size += (tp[i] != tp[i - 1]) | (fp[i] != fp[i - 1])
     return size
