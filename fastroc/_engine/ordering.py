@@ -14,6 +14,8 @@ from .._types import Array
 from . import ranges, threads
 from .sample import NO_WEIGHTS, Sample
 
+PIECE_ROWS = 128
+"""What a chunk should hold of each part, for the pieces to be quick to collect."""
 WHOLE_ROWS = 24_000
 """Up to here, one thread sorts the sample whole."""
 
@@ -124,8 +126,9 @@ def split(
 ) -> Split:
     """Deal a large sample, with its 64-bit loads if any. `keys` is its `survey`, if known."""
     n, keys = len(sample), ranges.survey(sample) if keys is None else keys
-    parts = ranges.even_ranges(keys, n, ranges.PART_ROWS * coarseness)
-    most_rows = max(threads.CHUNK_ROWS // 2, min((len(parts.edges) << by_class) * 128, n // 64))
+    n_parts = min(-(-n // (ranges.PART_ROWS * coarseness)), ranges.MOST_PARTS >> by_class)
+    parts = ranges.index_ranges(ranges.quantile_edges(keys, n_parts), exact=False)
+    most_rows = max(threads.CHUNK_ROWS // 2, min((n_parts << by_class) * PIECE_ROWS, n // 64))
     n_chunks = -(-n // (2 * most_rows)) * 2
     dealt = deal(sample, loads.view(np.int64), parts, -(-n // n_chunks), by_class)
     return Split(parts, dealt, np.add.reduce(dealt.ends, 0, np.int64), sample.workers)

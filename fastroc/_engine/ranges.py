@@ -104,12 +104,6 @@ def index_ranges(
     return zoomed if zoomed.first_step < plain.first_step else plain
 
 
-def even_ranges(keys: Array, n_rows: int, part_rows: int) -> Ranges:
-    """Parts of about `part_rows` rows, for a sample whose `survey` is `keys`."""
-    n_parts = min(-(-n_rows // part_rows), MOST_PARTS)
-    return index_ranges(quantile_edges(keys, n_parts), exact=False)
-
-
 def single_key_parts(edges: Array) -> Array:
     """Which parts can hold only one score."""
     return np.concatenate([[False], edges[1:] - 1 == edges[:-1], [edges[-1] == LARGEST_KEY]])

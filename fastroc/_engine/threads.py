@@ -76,7 +76,9 @@ def run(work: Callable[[Task], Result], tasks: Sequence[Task], workers: int) -> 
     if len(tasks) < 2 or (threads := min(thread_count(workers), len(tasks))) == 1:
         return [work(task) for task in tasks]
     results: list[Any] = [None] * len(tasks)
-    waiting = list(range(len(tasks)))[::-1]
+    # Neighbouring tasks would both fault in, and clear, the huge page that their output shares.
+    stride = -(-len(tasks) // threads)
+    waiting = sorted(range(len(tasks)), key=lambda index: index % stride)[::-1]
 
     def drain() -> None:
         try:

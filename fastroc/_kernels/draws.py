@@ -17,7 +17,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 
-from .intrinsics import WINDOW, top_bits, under_in_window
+from .intrinsics import WINDOW, top_bits, under_in_window, viewed
 from .jit import In, Out, helper, i64, inlined, u64
 from .lanes import LANES, load_bytes, plus, repeated, store
 
@@ -65,7 +65,7 @@ def _draw_poisson(state: Any, law: In, words: Out, n_words: int, queue: Out) -> 
     for i in range(n_words):
         state += u64(STEP)
         words[i] = _random(state)
-    counts, one, limits = words.view(np.uint8), np.uint8, law[N_CUTOFFS:]
+    counts, one, limits = viewed(words, np.uint8), np.uint8, law[N_CUTOFFS:]
     a, b, c, d, e = one(limits[0]), one(limits[1]), one(limits[2]), one(limits[3]), one(limits[4])
     for i in range(8 * n_words):
         byte = counts[i]
@@ -101,7 +101,7 @@ def _pick(bits: Any, size: Any, least: Any) -> tuple[Any, bool]:
 @helper
 def _add_draws(state: Any, n: int, size: Any, lane_bits: Any, pool: Out, counts: Out) -> Any:
     """Add 1 to a uniformly random unit in n lanes, which the 32-bit halves of `pool` name."""
-    least, places, rejected = u64(2**32) % size, pool.view(np.uint32), False
+    least, places, rejected = u64(2**32) % size, viewed(pool, np.uint32), False
     for i in range((n + 1) // 2):
         state += u64(STEP)
         word = _random(state)
@@ -123,7 +123,7 @@ def _add_draws(state: Any, n: int, size: Any, lane_bits: Any, pool: Out, counts:
 
 @inlined
 def _top_up(state: Any, totals: In, size: int, counts: Out, pool: Out) -> Any:
-    lanes, n, owners = len(totals), 0, pool.view(np.uint32)
+    lanes, n, owners = len(totals), 0, viewed(pool, np.uint32)
     lane_bits = u64(trailing_zeros(lanes))
     for lane in range(lanes):
         missing = size - i64(totals[lane])
@@ -162,17 +162,17 @@ def sum_rows(sheet: In, first: int, last: int) -> Any:
 def fill_sheet(draws: Draws, seed: int, sheet: Out, space: Out) -> None:
     """Draw the sheet that has this seed's resample in lane `seed % lanes`."""
     lanes, state = draws.lanes, _random(u64(seed // draws.lanes))
-    totals, scratch = space[TOTALS:SCRATCH].view(np.uint32)[:lanes], space[SCRATCH:SHEET]
+    totals, scratch = viewed(space[TOTALS:SCRATCH], np.uint32)[:lanes], space[SCRATCH:SHEET]
     for stratum in range(2 if draws.sizes[1] else 1):
         size, own = draws.sizes[stratum], sheet[draws.starts[stratum] * lanes // 8 :]
-        n_words, counts = (size * lanes + 7) // 8, own.view(np.uint8)
+        n_words, counts = (size * lanes + 7) // 8, viewed(own, np.uint8)
         totals[0] = 0
         for first in range(0, n_words, BLOCK_WORDS):
             n = min(BLOCK_WORDS, n_words - first)
             state = _draw_poisson(state, draws.laws[stratum], own[first:], n, scratch)
             for past_end in range(size * lanes, 8 * (first + n)):
                 counts[past_end] = 0
-            totals[0] += _total(own[first : first + n].view(np.uint32)) if lanes == 1 else 0
+            totals[0] += _total(viewed(own[first : first + n], np.uint32)) if lanes == 1 else 0
         if draws.fixed_sizes:
             if lanes == LANES:
                 store(totals, u64(0), sum_rows(counts, 0, size))
@@ -182,7 +182,7 @@ def fill_sheet(draws: Draws, seed: int, sheet: Out, space: Out) -> None:
 @inlined
 def draw(draws: Draws, seed: int, counts: Out, space: Out) -> None:
     """Fill a `counts_buffer` with the resample of this seed. `space` is a `draw_space`."""
-    ones, sheet = counts.view(np.uint8), space[SHEET:]
+    ones, sheet = viewed(counts, np.uint8), space[SHEET:]
     if len(draws.jackknife):
         for unit in range(len(draws.jackknife)):
             ones[unit] = (draws.jackknife[unit] >= 0) & (draws.jackknife[unit] != seed)
@@ -192,6 +192,6 @@ def draw(draws: Draws, seed: int, counts: Out, space: Out) -> None:
         if i64(space[HELD]) != seed // LANES + 1:
             fill_sheet(draws, seed, sheet, space)
             space[HELD] = seed // LANES + 1
-        lane = sheet.view(np.uint8)[seed % LANES :]
+        lane = viewed(sheet, np.uint8)[seed % LANES :]
         for unit in range(u64(8 * len(sheet) // LANES)):
             ones[unit] = lane[unit * u64(LANES)]

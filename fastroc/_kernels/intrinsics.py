@@ -26,6 +26,23 @@ wide_product = intrinsic(_wide_product)
 """The high and the low 64 bits of the product of two uint64."""
 
 
+@intrinsic
+def viewed(context: Any, array: Any, kind: Any) -> Any:
+    """`array.view(kind)` for one dimension, without the checks that take 0.4 s to compile."""
+    target = array.copy(dtype=kind.dtype)
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        source = context.make_array(array)(context, builder, args[0])
+        view, integer = context.make_array(target)(context, builder), source.nitems.type
+        size, bits = kind.dtype.bitwidth, builder.mul(source.nitems, integer(array.dtype.bitwidth))
+        layout = {"shape": [builder.udiv(bits, integer(size))], "strides": [integer(size // 8)]}
+        data = builder.bitcast(source.data, view.data.type)
+        context.populate_array(view, data=data, itemsize=size // 8, meminfo=None, **layout)
+        return view._getvalue()
+
+    return target(array, kind), generate
+
+
 def _fetcher(to_write: bool) -> Any:
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
         data, flag = (

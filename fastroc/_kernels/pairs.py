@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from .intrinsics import WINDOW, rank_in_window
+from .intrinsics import WINDOW, fetch_to_read, rank_in_window
 from .jit import In, Out, i64, inlined, kernel, u64
 from .keys import has_nan
 from .ranges import BLOCK, Dealt, Ranges, locate, piece_of
@@ -30,6 +30,14 @@ def _collect(dealt: Dealt, part: int, keys: Out) -> int:
             own[i] = u64(words[i]) >> u64(1) | sign
         filled += last - first
     return filled
+
+
+@inlined
+def _fetch_piece(dealt: Dealt, chunk: int, pile: int) -> None:
+    """Ask for a chunk's words of two piles, so that they arrive while earlier ones are counted."""
+    first, size = dealt.ends[chunk, pile], dealt.ends[chunk, pile + 2] - dealt.ends[chunk, pile]
+    for line in range(0, min(i64(size), 512), 64 // dealt.words.itemsize):
+        fetch_to_read(dealt.words, chunk * dealt.chunk_rows + first + line)
 
 
 @inlined
@@ -82,12 +90,15 @@ def count_pairs(
         many = keys[: _collect(dealt, 2 * part + 1 - rarer, keys)]
         stops, total = starts[1:], u64(0)
         _find_cells(many, low, high, shift, scale, cells)
-        for i in range(len(many)):
-            start, stop = u64(starts[cells[i]]), u64(stops[cells[i]])
-            total += start + start + rank_in_window(table, start, many[i])
-            while start + u64(WINDOW) < stop:
-                start += u64(WINDOW)
-                total += rank_in_window(table, start, many[i])
+        step = -(-len(many) // len(dealt.ends))
+        for chunk in range(len(dealt.ends)):
+            _fetch_piece(dealt, chunk, min(2 * part + 2, dealt.ends.shape[1] - 3))
+            for i in range(u64(chunk * step), u64(min(chunk * step + step, len(many)))):
+                start, stop = u64(starts[cells[i]]), u64(stops[cells[i]])
+                total += start + start + rank_in_window(table, start, many[i])
+                while start + u64(WINDOW) < stop:
+                    start += u64(WINDOW)
+                    total += rank_in_window(table, start, many[i])
         wins[part] = 2 * len(few) * len(many) - i64(total) if rarer else i64(total)
 
 

@@ -148,6 +148,8 @@ def deal_chunk(
             fetch_to_write(words, line)
         for line in range(start, min(stop, len(loads)), 8):
             fetch_to_write(moved, line)
+        for line in range(stop, stop + BLOCK, 64 // scores.itemsize):
+            fetch_to_read(scores, line)
         for i in range(len(block)):
             cursors[own[i]] += 1
     filled = 0

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .draws import SCRATCH, SHEET, Draws, draw, fill_sheet, sum_rows
-from .intrinsics import fetch_to_read
+from .intrinsics import fetch_to_read, viewed
 from .jit import In, Out, helper, i64, inlined, kernel, summing, u64
 from .lanes import LANES, plus, repeated, store, times
 from .readings import FIRST_VERTEX, Reading, extended, read
@@ -40,7 +40,7 @@ class Bench(NamedTuple):
 
 @helper
 def _wind(bench: Bench) -> None:
-    eights, before, within = bench.counts, bench.before, bench.within.view(np.uint64)
+    eights, before, within = bench.counts, bench.before, viewed(bench.within, np.uint64)
     for i in range(len(eights)):
         running = eights[i] * u64(0x0101010101010101)
         before[i], within[i] = running >> u64(56), running << u64(8)
@@ -87,7 +87,7 @@ def sheet_areas(
     draws: Draws, first_seed: int, tp: In, fp: In, neg_start: int, space: Out, out: Out
 ) -> None:
     """`resample_areas` for a sample with LANES, which are all read at once."""
-    counts, sums = space[SHEET:].view(np.uint8), space[SCRATCH:SHEET].view(np.uint32)
+    counts, sums = viewed(space[SHEET:], np.uint8), viewed(space[SCRATCH:SHEET], np.uint32)
     for first in range(-(first_seed % LANES), len(out), LANES):
         fill_sheet(draws, first_seed + first, space[SHEET:], space)
         pos = neg = twice_wins = repeated(0)
@@ -148,7 +148,7 @@ def _climb(side: Side, stops: In, bench: Bench, above: float, out: Out) -> None:
         total = running[0] = running[size]
         size = min(CLIMB_ROWS, n - start)
         masses = running[1:]
-        _weigh_drawn(side, bench.counts.view(np.uint8), start, masses[:size])
+        _weigh_drawn(side, viewed(bench.counts, np.uint8), start, masses[:size])
         # Four rows at a time, so that the additions need not wait for each other.
         for block in range((size + 3) // 4):
             row = 4 * block
@@ -228,7 +228,9 @@ def resample_readings(
             best = i64(row[VALUE])
             row[VALUE + 1], row[VALUE + 2] = tp[best] / tp[-1], fp[best] / fp[-1]
             if reading.kind != FIRST_VERTEX:
-                _describe_best(sides, bench.counts.view(np.uint8), i64(stops[0, best]), row[VALUE:])
+                _describe_best(
+                    sides, viewed(bench.counts, np.uint8), i64(stops[0, best]), row[VALUE:]
+                )
 
 
 @kernel

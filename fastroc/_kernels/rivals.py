@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .intrinsics import WINDOW, WINDOW_BITS, under_in_window
+from .intrinsics import WINDOW, WINDOW_BITS, under_in_window, viewed
 from .jit import In, Out, i64, inlined, kernel, u64
 from .keys import LARGEST_KEY, key_in, key_of
 from .ranges import BLOCK
@@ -115,7 +115,7 @@ def count_rival_wins(
     """
     for own in range(first_class, first_class + len(columns)):
         column, members = columns[own - first_class], rows[bounds[own] : bounds[own + 1]]
-        size, any_labels = len(members), tree.keys.view(np.uint8)
+        size, any_labels = len(members), viewed(tree.keys, np.uint8)
         for i in range(size):
             scores[i] = column[members[i]]
         low, high, scale, crowd = _fill_cells(scores[:size], tree.before)

@@ -2,7 +2,7 @@
 
 import math
 
-from .intrinsics import WINDOW
+from .intrinsics import WINDOW, viewed
 from .jit import In, Out, helper, i64, inlined, kernel, pasted
 from .keys import has_nan
 from .readings import AREA, Reading, area, read
@@ -92,7 +92,7 @@ def summarise_segments(
         if len(words) + WINDOW <= keys.shape[1] and len(weights) == 0 and reading.kind == AREA:
             n_pos = summarise_pairs(inputs[0], inputs[1], moments, keys, row)
         else:
-            moved = weights.view(loads.dtype)
+            moved = viewed(weights, loads.dtype)
             middle = sort_rows(inputs[0], inputs[1], inputs[2], words, moved, desk)
             if moments or len(weights) or reading.kind != AREA:
                 _read_segment(words, weights, middle, reading, moments, space, row)

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from .intrinsics import viewed
 from .jit import In, Out, by_type, inlined, kernel, pasted
 from .keys import has_nan
 from .readings import area, average_precision
@@ -55,8 +56,11 @@ def is_rankable(scores: In, positive: In) -> bool:
 def _sort(scores: In, positive: In, loads: In, moved: Out, spare: Out, space: Out) -> Any:
     """`sort_rows`, with the words at the start of `space`."""
     size, word = len(scores) + SPARE, _word_type(scores)
-    padded, counters = space[size : 2 * size].view(word), space[2 * size : 4 * size].view(np.uint32)
-    words = space.view(word)[: len(scores)]
+    padded, counters = (
+        viewed(space[size : 2 * size], word),
+        viewed(space[2 * size : 4 * size], np.uint32),
+    )
+    words = viewed(space, word)[: len(scores)]
     return sort_rows(scores, positive, loads, words, moved, Desk(padded, spare, counters))
 
 
@@ -64,7 +68,7 @@ def _sort(scores: In, positive: In, loads: In, moved: Out, spare: Out, space: Ou
 def small_auc(scores: In, positive: In, space: Out) -> Any:
     if has_nan(scores):
         return -1.0
-    none, words = space[:0], space.view(_word_type(scores))[: len(scores)]
+    none, words = space[:0], viewed(space, _word_type(scores))[: len(scores)]
     middle = _sort(scores, positive, none, none, none, space)
     twice_wins, n_pos = wins_of_halves(words, middle)
     pairs = n_pos * (len(words) - n_pos)
@@ -78,11 +82,11 @@ def small_curve_score(scores: In, positive: In, weights: In, precision: bool, sp
         return -1.0
     size = len(scores) + SPARE
     moved, spare = space[4 * size : 4 * size + len(weights)], space[5 * size : 6 * size]
-    tp, fp = space[6 * size : 7 * size].view(np.float64), space[7 * size :].view(np.float64)
-    words = space.view(_word_type(scores))[: len(scores)]
-    middle = _sort(scores, positive, weights.view(np.int64), moved, spare, space)
+    tp, fp = viewed(space[6 * size : 7 * size], np.float64), viewed(space[7 * size :], np.float64)
+    words = viewed(space, _word_type(scores))[: len(scores)]
+    middle = _sort(scores, positive, viewed(weights, np.int64), moved, spare, space)
     tp[0] = fp[0] = 0
-    _, size = tally_halves(words, moved.view(np.float64), middle, Slate(tp, fp, tp, fp))
+    _, size = tally_halves(words, viewed(moved, np.float64), middle, Slate(tp, fp, tp, fp))
     tp, fp = tp[: size + 1], fp[: size + 1]
     if tp[-1] == 0 or fp[-1] == 0:
         return -1.0
@@ -92,7 +96,7 @@ def small_curve_score(scores: In, positive: In, weights: In, precision: bool, sp
 @kernel
 def small_tally(scores: In, positive: In, space: Out, levels: Out, totals: Out) -> Any:
     """Write the scores, and tp and fp, after the origin's zeros. Returns the number of vertices."""
-    none, words = space[:0], space.view(_word_type(scores))[: len(scores)]
+    none, words = space[:0], viewed(space, _word_type(scores))[: len(scores)]
     middle, tp, fp = _sort(scores, positive, none, none, none, space), totals[0], totals[1]
     split, size = tally_halves(words, tp[:0], middle, Slate(tp, fp, tp, fp))
     list_words(words[:middle], True, levels[1 : split + 1])
