@@ -41,6 +41,8 @@ SHAPES = {
     "one huge outlier": lambda z, rng: np.append(expit(z[1:]), 1e300),
     "100 distinct": lambda z, rng: np.floor(expit(z) * 100) / 100,
     "five decimals": lambda z, rng: expit(z).round(5),
+    "counts with a long tail": lambda z, rng: rng.zipf(1.3, len(z)) + (z > 2.0),
+    "tight clusters": lambda z, rng: expit(z).round(2) + 1e-9 * rng.normal(size=len(z)),
     "model outputs": _model_outputs,
 }
 

@@ -1,5 +1,7 @@
 """The sort and the sweeps, on every route."""
 
+import itertools
+
 import numpy as np
 import pytest
 import reference
@@ -9,7 +11,16 @@ from scipy import special, stats
 from strategies import close, samples
 
 import fastroc as fr
-from fastroc._engine import areas, few_scores, numbering, ordering, pairs, placements, rare_class
+from fastroc._engine import (
+    areas,
+    few_scores,
+    numbering,
+    ordering,
+    pairs,
+    placements,
+    presorted,
+    rare_class,
+)
 from fastroc._engine.sample import Sample
 
 
@@ -46,6 +57,29 @@ def test_the_forced_shortcuts_are_taken(route, kernel, sample, monkeypatch):
     monkeypatch.setattr(areas, "pairs_by_range", None)  # which the general route needs
     assert fr.roc_auc_score(*sample) == float(reference.auc(*sample))
     assert calls
+
+
+@pytest.mark.parametrize("route", ["parts"], indirect=True)
+@pytest.mark.parametrize("dtype", ["float64", "uint64"])
+@given(data=st.data(), step=st.sampled_from([1, -1]))
+def test_sorted_scores_match_the_twin(route, dtype, data, step):
+    y, s, _ = data.draw(samples(dtype, weighted=False))
+    s = np.sort(s)[::step]
+    assert fr.roc_auc_score(y, s) == float(reference.auc(y, s))
+    if len(set(s)) == len(s):
+        assert presorted.pairs_in_order(Sample(y, s)) is not None
+
+
+@pytest.mark.parametrize("route", ["parts"], indirect=True)
+@pytest.mark.parametrize("step", [1, -1])
+def test_one_row_out_of_order_is_noticed(route, rng, step):
+    y, ranks = rng.random(100) < 0.5, np.arange(100.0)[::step] // 2
+    assert presorted.pairs_in_order(Sample(y, ranks)) is not None
+    for row, value in itertools.product(range(3, 97), (-1, 51, np.nan)):
+        assert (
+            presorted.pairs_in_order(Sample(y, np.where(np.arange(100) == row, value, ranks)))
+            is None
+        )
 
 
 @pytest.mark.parametrize("crowd", [1, 12, 200])

@@ -12,6 +12,7 @@ from .._types import Array
 from . import ordering, tally, threads
 from .ordering import Ordering
 from .pairs import pairs_by_range
+from .presorted import pairs_in_order
 from .rare_class import count_rare_class
 from .sample import NO_WEIGHTS, Sample
 from .tally import Tally, survey_or_tally, tally_auc, twice_wins
@@ -42,6 +43,8 @@ def count_pairs(sample: Sample) -> tuple[int, int, int]:
     found = survey_or_tally(sample)
     if isinstance(found, Tally):
         return twice_wins(found.tp, found.fp), int(found.tp[-1]), int(found.fp[-1])
+    if (in_order := pairs_in_order(sample)) is not None:
+        return join_pairs(*in_order.tolist())
     if pairs := count_rare_class(sample):
         return pairs
     return join_pairs(*(counts.tolist() for counts in pairs_by_range(sample, found)))

@@ -6,7 +6,6 @@ from .._kernels.distinct import count_distinct
 from .._types import Array
 from . import threads
 from .ordering import UnrankedError, word_type
-from .ranges import distinct, keys_of, scores_of
 from .sample import Sample
 
 MOST_DISTINCT = 12_000
@@ -21,8 +20,8 @@ def _likely_distinct(keys: Array) -> float:
     return float(seen + once * (once - 1) / (2 * twice + 2))
 
 
-def count_few_scores(sample: Sample, survey: Array) -> tuple[Array, Array, Array] | None:
-    """The falling scores with their positives and negatives; None if there are too many."""
+def count_few_scores(sample: Sample, survey: Array) -> Sample | None:
+    """The same sample, with counts as the weights of a few rows; None if there are too many."""
     likely = _likely_distinct(survey)
     if likely > min(MOST_DISTINCT, len(sample) / 32):
         return None
@@ -46,10 +45,8 @@ def count_few_scores(sample: Sample, survey: Array) -> tuple[Array, Array, Array
     if crowded:
         return None
     bits, counts = map(np.concatenate, zip(*tables, strict=True))
-    used = (counts[::2] + counts[1::2] > 0).nonzero()[0]
-    keys = keys_of(bits[used].view(sample.score_dtype))
-    found = distinct(keys)
-    scores, cells = scores_of(found, sample.score_dtype), found.searchsorted(keys)
-    if scores[0] != scores[0] or scores[-1] != scores[-1]:
+    used = (counts > 0).nonzero()[0]
+    scores = bits[used >> 1].view(sample.score_dtype)
+    if np.count_nonzero(scores != scores):
         raise UnrankedError
-    return scores, np.bincount(cells, counts[2 * used + 1]), np.bincount(cells, counts[2 * used])
+    return Sample(used & 1 == 1, scores, True, counts[used].astype(float), workers=sample.workers)

@@ -43,7 +43,7 @@ def survey_or_tally(sample: Sample) -> Tally | Array | None:
         return _small_tally(sample) if sample.weights is None else None
     survey = ranges.survey(sample)
     if sample.weights is None and (few := count_few_scores(sample, survey)):
-        return from_cells(*few)
+        return tally(few)
     return survey
 
 
