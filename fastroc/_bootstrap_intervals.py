@@ -1,6 +1,7 @@
 """Confidence intervals from a bootstrap distribution, as `scipy.stats.bootstrap` defines them."""
 
 import math
+import secrets
 import warnings
 from collections.abc import Iterable
 from functools import lru_cache
@@ -11,6 +12,7 @@ from scipy import special
 
 from ._inputs import options
 from ._kernels.intervals import describe
+from ._kernels.lanes import LANES
 from ._types import Array
 from .estimates import Confidence
 
@@ -29,17 +31,18 @@ def checked_count(n_resamples: int) -> int:
     return options.integer("n_resamples", n_resamples, 2, MOST_RESAMPLES)
 
 
-def _first_seed(rng: Any) -> int:
-    return int(options.generator(rng).random() * 2**53) << 9  # a multiple of any lanes
+def _random_bits(rng: Any) -> int:
+    """53 bits, which is what every kind of generator gives in one float."""
+    return secrets.randbits(53) if rng is None else int(options.generator(rng).random() * 2**53)
 
 
 # Seeding NumPy's generator is a tenth of a small bootstrap, and loops often pass one seed.
-_first_seed_of_integer = lru_cache(maxsize=64)(_first_seed)
+_bits_of_seed = lru_cache(maxsize=64)(_random_bits)
 
 
 def draw_seeds(rng: Any, n_resamples: int) -> range:
     """A seed for each resample, from a random start. Each is hashed, so neighbours are unrelated."""
-    start = _first_seed_of_integer(rng) if type(rng) is int else _first_seed(rng)
+    start = LANES * (_bits_of_seed(rng) if type(rng) is int else _random_bits(rng))
     return range(start, start + n_resamples)
 
 

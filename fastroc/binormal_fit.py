@@ -138,8 +138,10 @@ def _sandwich(sample: Sample, influence: Array) -> Array:
 def _counted_covariance(tp: Array, fp: Array, influence: Array) -> Array:
     total = np.zeros((2, 2))
     for side, axis in enumerate((fp, tp)):
-        total += np.cov(influence[:, side], aweights=np.diff(axis), ddof=0) / (axis[-1] - 1)
-    return total
+        shares, own = (axis[1:] - axis[:-1]) / axis[-1], influence[:, side]
+        gaps = own - np.einsum("ij,j", own, shares)[:, None]
+        total += np.einsum("ik,jk", gaps * shares, gaps) / (axis[-1] - 1)
+    return (total + total.T) / 2
 
 
 def _area(line: lines.Line, covariance: Array, confidence: Confidence) -> Estimate:

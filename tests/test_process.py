@@ -101,12 +101,15 @@ def test_a_missing_extra_is_named(monkeypatch):
 
 
 @pytest.mark.parametrize("dtype", ["f4", "f8"])
-@pytest.mark.parametrize("floor", [-9, 1])
-def test_an_auc_needs_little_memory(rng, dtype, floor):
-    y, s = (
-        rng.integers(0, 2, 2 * 10**6),
-        np.maximum(rng.normal(size=2 * 10**6), floor).astype(dtype),
-    )
+@pytest.mark.parametrize("shape", ["random", "floored", "long tail", "clusters"])
+def test_an_auc_needs_little_memory(rng, dtype, shape):
+    y, z = rng.integers(0, 2, 10**6), rng.normal(size=10**6)
+    shapes = {
+        "floored": z.clip(1),
+        "long tail": rng.zipf(1.3, 10**6),
+        "clusters": z.round(2) + z / 1e6,
+    }
+    s = shapes.get(shape, z).astype(dtype)
     fr.roc_auc_score(y, s, workers=2)
     tracemalloc.start()
     fr.roc_auc_score(y, s, workers=2)

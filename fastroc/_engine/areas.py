@@ -11,7 +11,7 @@ from .._kernels.summaries import AUC, N_NEG, N_POS, NEG, POS, WIDTH
 from .._types import Array
 from . import ordering, tally, threads
 from .ordering import Ordering
-from .pairs import pairs_by_range
+from .pairs import coarseness, pairs_by_range
 from .presorted import pairs_in_order
 from .rare_class import count_rare_class
 from .sample import NO_WEIGHTS, Sample
@@ -40,7 +40,7 @@ def ratio(twice_u: int, n_pos: int, n_neg: int) -> float:
 
 def count_pairs(sample: Sample) -> tuple[int, int, int]:
     """Twice the Mann-Whitney U of an unweighted sample, and its class sizes."""
-    found = survey_or_tally(sample)
+    found = survey_or_tally(sample, coarseness(len(sample)))
     if isinstance(found, Tally):
         return twice_wins(found.tp, found.fp), int(found.tp[-1]), int(found.fp[-1])
     if (in_order := pairs_in_order(sample)) is not None:

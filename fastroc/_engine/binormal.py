@@ -14,6 +14,7 @@ from . import tally
 COARSE_CATEGORIES = 3000
 MOST_STEPS = 200
 MOST_TESTED_CATEGORIES = 20
+_DEVIATES = np.linspace(-9, 9, 600)
 
 
 class Line(NamedTuple):
@@ -27,6 +28,12 @@ class Line(NamedTuple):
 
 def _density(z: Array) -> Any:
     return np.exp(-z * z / 2) / math.sqrt(2 * math.pi)
+
+
+def _chances(cuts: Array) -> Any:
+    """The standard normal's share of each category."""
+    below = np.concatenate([[0.0], special.ndtr(cuts), [1.0]])
+    return below[1:] - below[:-1]
 
 
 class _State(NamedTuple):
@@ -62,14 +69,13 @@ def _maximise(
     for _ in range(MOST_STEPS):
         if not np.isfinite(state.reduced).all():
             break
-        spreads, directions = np.linalg.eigh(state.information)
-        step = (
-            directions
-            @ (state.reduced[:2] @ directions / np.maximum(np.abs(spreads), 1e-12))
-            * free
-        )
+        step, is_peak = np.zeros(2), True
+        if free:
+            spreads, directions = np.linalg.eigh(state.information)
+            along = state.reduced[:2] @ directions / np.maximum(np.abs(spreads), 1e-12)
+            step, is_peak = directions @ along, spreads[0] > 0
         steps, moved = state.cut_steps(1.0, *step), np.empty(len(cuts))
-        if state.reduced[5] + step @ state.reduced[:2] < enough and (spreads[0] > 0 or not free):
+        if state.reduced[5] + step @ state.reduced[:2] < enough and is_peak:
             return state._replace(a=state.a + step[0], b=state.b + step[1], cuts=state.cuts + steps)
         length = min(1.0, 0.5 * state.b / max(-step[1], 1e-300))
         for _ in range(40):
@@ -89,13 +95,13 @@ def _maximise(
 
 def _rising(cuts: Array) -> Array:
     """Cuts that rounding has not merged."""
-    return cuts + np.linspace(0, 1e-12 * len(cuts), len(cuts))
+    apart: Array = cuts + 1e-12 * np.arange(len(cuts))
+    return apart
 
 
 def _mixture_cuts(tp: Array, fp: Array, a: float, b: float) -> Array:
     """The cuts at which the model has as many rows above as the sample."""
-    span = np.linspace(-9, 9, 600)
-    grid = np.sort(np.concatenate([span, (span - a) / b]))
+    grid = np.sort(np.concatenate([_DEVIATES, (_DEVIATES - a) / b]), kind="stable")
     expected = tp[-1] * special.ndtr(a + b * grid) + fp[-1] * special.ndtr(grid)
     return _rising(np.interp((tp + fp)[1:-1], expected, grid))
 
@@ -134,7 +140,7 @@ def _require_overlap(tp: Array, fp: Array) -> None:
 
 def _self_information(totals: Array) -> float:
     counts = np.diff(totals)
-    counts = counts[(counts != 1) & (counts != 0)]
+    counts = counts.compress((counts != 1) & (counts != 0))
     return float((counts * np.log(counts)).sum())
 
 
@@ -154,7 +160,7 @@ def ordinal_line(tp: Array, fp: Array) -> Line:
             dz = state.cut_steps(0.0, da, db)
             classes = (z, dz, fp[-1]), (state.a + state.b * z, da + db * z + state.b * dz, tp[-1])
             for side, (cuts, moves, total) in enumerate(classes):
-                chances = np.diff(special.ndtr(cuts), prepend=0, append=1)
+                chances = _chances(cuts)
                 changes = np.diff(_density(cuts) * moves, prepend=0, append=0)
                 own[side] = total * changes / np.maximum(chances, 1e-300)
         return np.repeat(found, np.diff(vertices), axis=2)
@@ -166,9 +172,10 @@ def ordinal_line(tp: Array, fp: Array) -> Line:
 def least_squares_line(tp: Array, fp: Array) -> Line:
     """pROC's line: probit(FPR) regressed on probit(TPR), over every vertex where both are finite."""
     _require_overlap(tp, fp)
-    inside = np.flatnonzero((tp > 0) & (fp > 0) & (tp < tp[-1]) & (fp < fp[-1]))
+    first = max(axis.searchsorted(0, "right") for axis in (tp, fp))
+    inside = slice(first, min(axis.searchsorted(axis[-1]) for axis in (tp, fp)))
     x, y = (special.ndtri(axis[inside] / axis[-1]) for axis in (tp, fp))
-    if len(inside) < 2 or x[0] == x[-1] or y[0] == y[-1]:
+    if len(x) < 2 or x[0] == x[-1] or y[0] == y[-1]:
         raise ValueError(
             "a least-squares line needs two points inside the square that differ in both rates"
         )
@@ -180,7 +187,9 @@ def least_squares_line(tp: Array, fp: Array) -> Line:
         found = np.zeros((2, 2, len(tp)))
         slopes = (y, -b * dx / xy, -b), (x, (2 * dx - b * dy) / xy, 1)
         for side, (z, of_b, of_mean) in enumerate(slopes):
-            found[:, side, inside] = [of_mean / len(z) - y.mean() * of_b, of_b] / _density(z)
+            density = _density(z)
+            np.divide(of_mean / len(z) - y.mean() * of_b, density, out=found[0, side, inside])
+            np.divide(of_b, density, out=found[1, side, inside])
         # A row raises its class's rate at its own vertex and all later ones.
         return np.cumsum(found[..., :0:-1], axis=2)[..., ::-1]
 
@@ -240,6 +249,6 @@ def pearson_test(tp: Array, fp: Array, line: Line, m: float, n: float) -> tuple[
         return math.inf, df, 0.0
     statistic = 0.0
     for axis, own in ((fp, cuts), (tp, line.a + line.b * cuts)):
-        expected = np.maximum(axis[-1] * np.diff(special.ndtr(own), prepend=0, append=1), 1e-300)
+        expected = np.maximum(axis[-1] * _chances(own), 1e-300)
         statistic += float(((np.diff(axis) - expected) ** 2 / expected).sum())
     return statistic, df, float(special.chdtrc(df, statistic))

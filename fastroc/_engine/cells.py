@@ -49,7 +49,6 @@ def tally_of(runs: Sequence[Cells]) -> tally.Tally:
 
 def sample_of_counts(scores: Array, pos: Array, neg: Array) -> Sample:
     """A row for each weight above zero, for scores in any order."""
-    has_pos, has_neg = np.flatnonzero(pos > 0), np.flatnonzero(neg > 0)
-    positive = np.repeat([True, False], [len(has_pos), len(has_neg)])
-    weights = np.concatenate([pos.take(has_pos), neg.take(has_neg)])
-    return Sample(positive, scores.take(np.concatenate([has_pos, has_neg])), True, weights)
+    weights = np.concatenate([pos, neg])
+    kept = (weights > 0).nonzero()[0]
+    return Sample(kept < len(pos), scores.take(kept, mode="wrap"), True, weights.take(kept))

@@ -10,6 +10,9 @@ from .sample import Sample
 
 MOST_DISTINCT = 12_000
 
+Table = tuple[Array, Array, Array]
+"""The last three arguments of `count_distinct`."""
+
 
 def _likely_distinct(keys: Array) -> float:
     """Chao's estimate of the number of distinct scores, from a sorted survey."""
@@ -20,23 +23,28 @@ def _likely_distinct(keys: Array) -> float:
     return float(seen + once * (once - 1) / (2 * twice + 2))
 
 
+def _entries(table: Table) -> tuple[Array, Array, Array]:
+    """The bits, the class and the count of each score that a class has."""
+    seen, counts, _ = table
+    used = (counts > 0).nonzero()[0]
+    return seen[used >> 1], used & 1 == 1, counts[used]
+
+
 def count_few_scores(sample: Sample, survey: Array) -> Sample | None:
     """The same sample, with counts as the weights of a few rows; None if there are too many."""
     likely = _likely_distinct(survey)
     if likely > min(MOST_DISTINCT, len(sample) / 32):
         return None
-    n_slots, kind = (
-        min(32 << max(int(likely).bit_length(), 7), 1 << 16),
-        word_type(sample.score_dtype),
-    )
-    tables: list[tuple[Array, Array]] = []  # about one for each thread
-    crowded = False
+    n_slots = min(16 << max(int(likely).bit_length(), 7), 1 << 16)
+    kind, crowded = word_type(sample.score_dtype), False
+    tables: list[Table] = []  # about one for each thread
+
+    def new_table() -> Table:
+        return np.zeros(n_slots, kind), np.zeros(2 * n_slots, np.int64), np.empty(256, np.uint32)
 
     def count(rows: slice) -> None:
         nonlocal crowded
-        with threads.borrowed(
-            tables, lambda: (np.zeros(n_slots, kind), np.zeros(2 * n_slots, int))
-        ) as table:
+        with threads.borrowed(tables, new_table) as table:
             bits = sample.scores_at(rows).view(kind)
             if not (crowded or count_distinct(bits, sample.positive_at(rows), *table)):
                 crowded = True
@@ -44,9 +52,8 @@ def count_few_scores(sample: Sample, survey: Array) -> Sample | None:
     threads.run(count, threads.spans(len(sample)), sample.workers)
     if crowded:
         return None
-    bits, counts = map(np.concatenate, zip(*tables, strict=True))
-    used = (counts > 0).nonzero()[0]
-    scores = bits[used >> 1].view(sample.score_dtype)
+    bits, positive, counts = map(np.concatenate, zip(*map(_entries, tables), strict=True))
+    scores = bits.view(sample.score_dtype)
     if np.count_nonzero(scores != scores):
         raise UnrankedError
-    return Sample(used & 1 == 1, scores, True, counts[used].astype(float), workers=sample.workers)
+    return Sample(positive, scores, True, counts.astype(float), workers=sample.workers)

@@ -12,8 +12,13 @@ from .ordering import Split
 from .ranges import single_key_parts
 from .sample import Sample
 
-COARSENESS = 3
-"""Parts can be larger than a sort's, because only their rarer class needs the cache."""
+
+def coarseness(n_rows: int) -> int:
+    """Parts can be larger than a sort's, because only their rarer class needs the cache.
+
+    In smaller samples their working space would count for too much beside the scores.
+    """
+    return 2 if n_rows < 4_000_000 else 4
 
 
 def _sort_crowded(split: Split, crowded: Array, wins: Array) -> None:
@@ -33,7 +38,7 @@ def _sort_crowded(split: Split, crowded: Array, wins: Array) -> None:
 
 def pairs_by_range(sample: Sample, keys: Array | None) -> tuple[Array, Array, Array]:
     """Twice U, the positives and the negatives, within each of some falling score ranges."""
-    split = ordering.split(sample, keys=keys, by_class=True, coarseness=COARSENESS)
+    split = ordering.split(sample, keys=keys, by_class=True, coarseness=coarseness(len(sample)))
     sizes = (split.bounds[1:] - split.bounds[:-1]).reshape(-1, 2)
     n_pos, n_neg = sizes.T
     wins = n_pos * n_neg  # which is right for a part with one score, or one class

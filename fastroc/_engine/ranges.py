@@ -13,7 +13,7 @@ from .sample import Sample
 
 PART_ROWS = 6_000
 MOST_PARTS = 2048
-KEYS_PER_PART = 8
+KEYS_PER_PART = 10
 
 
 def distinct(values: Array) -> Array:
@@ -45,9 +45,9 @@ def scattered_rows(n: int, count: int) -> Array:
     return (_scattered_fractions()[: min(count, n)] * n).astype(np.intp)
 
 
-def survey(sample: Sample) -> Array:
-    """The sorted keys of a few rows."""
-    count = max(len(sample) // PART_ROWS * KEYS_PER_PART, 512)
+def survey(sample: Sample, coarseness: int = 1) -> Array:
+    """The sorted keys of a few rows, enough to choose parts of `coarseness` times PART_ROWS."""
+    count = max(len(sample) // (PART_ROWS * coarseness) * KEYS_PER_PART, 512)
     keys = keys_of(sample.scores_at(scattered_rows(len(sample), count)))
     keys.sort()
     return keys
@@ -55,8 +55,9 @@ def survey(sample: Sample) -> Array:
 
 def quantile_edges(keys: Array, n_parts: int) -> Array:
     """Edges that split sorted keys evenly. A key that fills a part gets a part to itself."""
-    picks = keys[np.arange(1, n_parts) * len(keys) // n_parts]
-    heavy = picks[1:][picks[1:] == picks[:-1]]
+    places, half = np.arange(1, n_parts) * len(keys) // n_parts, len(keys) // n_parts // 2 + 1
+    picks, before, after = (keys.take(places + step, mode="clip") for step in (0, -half, half))
+    heavy = picks[(picks == before) | (picks == after)]
     return distinct(np.concatenate([picks, heavy[heavy < LARGEST_KEY] + 1, [0]]))
 
 

@@ -31,24 +31,24 @@ def from_cells(scores: Array, pos: Array, neg: Array) -> Tally:
 
 def _small_tally(sample: Sample) -> Tally:
     scores, n = sample.scores_at(), len(sample)
-    levels, totals = np.zeros(n + 1, scores.dtype), np.zeros((2, n + 1))
-    space = np.empty(small.AUC_SPACE * (n + small.SPARE), np.int64)
-    size = small.small_tally(scores, sample.positive_at(), space, levels, totals)
+    levels, totals = np.empty(n + 1, scores.dtype), np.empty((2, n + 1))
+    space = np.empty(small.TALLY_SPACE * (n + small.SPARE), np.int64)
+    size = small.small_tally(scores, sample.positive_at(), sample.loads, space, levels, totals)
     return Tally(levels[:size], totals[0, :size], totals[1, :size])
 
 
-def survey_or_tally(sample: Sample) -> Tally | Array | None:
-    """The tally if it can be had without an `Ordering`, else any survey that `order` will want."""
+def survey_or_tally(sample: Sample, coarseness: int = 1) -> Tally | Array | None:
+    """An unweighted tally that needs no `Ordering`, or else any survey that `split` will want."""
     if len(sample) <= ordering.WHOLE_ROWS:
         return _small_tally(sample) if sample.weights is None else None
-    survey = ranges.survey(sample)
+    survey = ranges.survey(sample, coarseness)
     if sample.weights is None and (few := count_few_scores(sample, survey)):
         return tally(few)
     return survey
 
 
 def tally(sample: Sample, *, with_scores: bool = True) -> Tally:
-    found = survey_or_tally(sample)
+    found = _small_tally(sample) if len(sample) <= ordering.WHOLE_ROWS else survey_or_tally(sample)
     if isinstance(found, Tally):
         return found
     ordered = ordering.order(sample, sample.loads, keys=found)

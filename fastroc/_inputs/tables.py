@@ -24,11 +24,17 @@ def read_counts(
     values, levels = as_scores(columns["scores"], "scores")
     counts = {name: as_weights(columns[name], name)[0] for name in ("positives", "negatives")}
     for name, own in counts.items():
-        if not own.any():
+        if not np.count_nonzero(own):
             raise ValueError(f"{name} has no count above zero; both classes are needed")
-    sample = replace(sample_of_counts(values, *counts.values()), levels=levels)
-    weights = sample.loads
-    return sample, bool((weights == np.floor(weights)).all() and weights.sum() < EXACT_INTEGERS)
+    sample = sample_of_counts(values, *counts.values())
+    weights, integers = (
+        sample.loads,
+        all(columns[name].decoded().dtype.kind in "biu" for name in counts),
+    )
+    whole = (integers or (weights == np.floor(weights)).all()) and np.add.reduce(
+        weights
+    ) < EXACT_INTEGERS
+    return sample if levels is None else replace(sample, levels=levels), bool(whole)
 
 
 def read_points(

@@ -50,6 +50,8 @@ def as_scores(column: Column, name: str) -> tuple[Array, Array | tuple[Any, ...]
 
 
 def as_floats(column: Column, name: str) -> Array:
+    if column.categories is None and column.values.dtype.char in "?bBhHiIlLqQefd":
+        return for_kernels(column.values, np.float64)
     try:
         with np.errstate(over="ignore"):
             return for_kernels(real_numbers(column.decoded(), name), np.float64)
@@ -62,7 +64,7 @@ def as_weights(column: Column, name: str) -> tuple[Array, bool]:
     weights = as_floats(column, name)
     if len(weights) == 0:
         return weights, False
-    lightest, heaviest = float(weights.min()), float(weights.max())
+    lightest, heaviest = float(np.minimum.reduce(weights)), float(np.maximum.reduce(weights))
     if lightest < 0 or heaviest == np.inf:
         row = int(np.argmax((weights < 0) | (weights == np.inf)))
         problem = "a negative" if weights[row] < 0 else "an infinite"

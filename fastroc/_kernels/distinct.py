@@ -14,24 +14,37 @@ def _mix(value: Any) -> Any:
     return (u64(value) ^ (u64(value) >> u64(32))) * u64(GOLDEN)
 
 
+@inlined
+def _find_slot(bits: Any, slot: Any, seen: Out, counts: In) -> Any:
+    """The slot of these bits, which is taken if need be; -1 if the search is too long."""
+    for _ in range(LONGEST_PROBE):
+        if seen[slot] == bits or counts[slot + slot] + counts[slot + slot + u64(1)] == 0:
+            seen[slot] = bits
+            return i64(slot)
+        slot = (slot + u64(1)) & u64(len(seen) - 1)
+    return -1
+
+
 @kernel
-def count_distinct(bits: In, positive: In, seen: Out, counts: Out) -> bool:
+def count_distinct(bits: In, positive: In, seen: Out, counts: Out, places: Out) -> bool:
     """Add rows to an open hash table of 2**k slots; False if it has become too crowded.
 
     Slot s has a score's bits in seen[s], and counts its negatives and positives from counts[2s].
+    `places` is working space for a block of rows.
     """
-    mask = u64(len(seen) - 1)
-    shift = u64(64 - bit_length(mask))
-    for i in range(len(bits)):
-        slot, probes = u64(bits[i]) * u64(GOLDEN) >> shift, 0
-        while seen[slot] != bits[i]:
-            if counts[slot + slot] == 0 and counts[slot + slot + u64(1)] == 0:
-                seen[slot] = bits[i]
-            elif probes == LONGEST_PROBE:
-                return False
-            else:
-                slot, probes = (slot + u64(1)) & mask, probes + 1
-        counts[slot + slot + u64(positive[i])] += 1
+    shift, one = u64(64 - bit_length(len(seen) - 1)), u64(1)
+    for start in range(0, len(bits), len(places)):
+        block, labels = bits[start : start + len(places)], positive[start:]
+        for i in range(len(block)):
+            places[i] = u64(block[i]) * u64(GOLDEN) >> shift << one | u64(labels[i])
+        for i in range(len(block)):
+            place = u64(places[i])
+            if seen[place >> one] != block[i]:
+                slot = _find_slot(block[i], place >> one, seen, counts)
+                if slot < 0:
+                    return False
+                place = u64(slot) << one | place & one
+            counts[place] += 1
     return True
 
 

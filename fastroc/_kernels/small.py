@@ -19,7 +19,7 @@ from .summaries import Slate
 from .sweep import list_words
 
 SPARE = 32
-AUC_SPACE, CURVE_SPACE = 4, 8
+AUC_SPACE, TALLY_SPACE, CURVE_SPACE = 4, 6, 8
 """The 64-bit words of working space for each row, and for each of SPARE more."""
 
 
@@ -75,33 +75,39 @@ def small_auc(scores: In, positive: In, space: Out) -> Any:
     return twice_wins / (2 * pairs) if pairs else -1.0
 
 
+@pasted
+def _tally(scores: In, positive: In, weights: In, space: Out, tp: Out, fp: Out) -> Any:
+    """Sort and tally. Returns the words under zero, the vertices among those, and all vertices."""
+    size, words = len(scores) + SPARE, viewed(space, _word_type(scores))[: len(scores)]
+    moved, spare = space[4 * size : 4 * size + len(weights)], space[5 * size : 6 * size]
+    middle = _sort(scores, positive, viewed(weights, np.int64), moved, spare, space)
+    tp[0] = fp[0] = 0
+    split, total = tally_halves(words, viewed(moved, np.float64), middle, Slate(tp, fp, tp, fp))
+    return middle, split + 1, total + 1
+
+
 @kernel
 def small_curve_score(scores: In, positive: In, weights: In, precision: bool, space: Out) -> Any:
     """The AUC, or the average precision. Empty `weights` mean that every weight is 1."""
     if has_nan(scores) or not _are_ordinary(weights):
         return -1.0
-    size = len(scores) + SPARE
-    moved, spare = space[4 * size : 4 * size + len(weights)], space[5 * size : 6 * size]
-    tp, fp = viewed(space[6 * size : 7 * size], np.float64), viewed(space[7 * size :], np.float64)
-    words = viewed(space, _word_type(scores))[: len(scores)]
-    middle = _sort(scores, positive, viewed(weights, np.int64), moved, spare, space)
-    tp[0] = fp[0] = 0
-    _, size = tally_halves(words, viewed(moved, np.float64), middle, Slate(tp, fp, tp, fp))
-    tp, fp = tp[: size + 1], fp[: size + 1]
+    size, totals = len(scores) + SPARE, viewed(space, np.float64)
+    tp, fp = totals[TALLY_SPACE * size :], totals[(TALLY_SPACE + 1) * size :]
+    size = _tally(scores, positive, weights, space, tp, fp)[2]
+    tp, fp = tp[:size], fp[:size]
     if tp[-1] == 0 or fp[-1] == 0:
         return -1.0
     return average_precision(tp, fp) if precision else area(tp, fp)
 
 
 @kernel
-def small_tally(scores: In, positive: In, space: Out, levels: Out, totals: Out) -> Any:
-    """Write the scores, and tp and fp, after the origin's zeros. Returns the number of vertices."""
-    none, words = space[:0], viewed(space, _word_type(scores))[: len(scores)]
-    middle, tp, fp = _sort(scores, positive, none, none, none, space), totals[0], totals[1]
-    split, size = tally_halves(words, tp[:0], middle, Slate(tp, fp, tp, fp))
-    list_words(words[:middle], True, levels[1 : split + 1])
-    list_words(words[middle:], False, levels[split + 1 : size + 1])
-    return size + 1
+def small_tally(scores: In, positive: In, weights: In, space: Out, levels: Out, totals: Out) -> Any:
+    """Write the scores, and tp and fp, from the origin on. Returns the number of vertices."""
+    middle, split, size = _tally(scores, positive, weights, space, totals[0], totals[1])
+    words, levels[0] = viewed(space, _word_type(scores))[: len(scores)], 0
+    list_words(words[:middle], True, levels[1:split])
+    list_words(words[middle:], False, levels[split:size])
+    return size
 
 
 @kernel
