@@ -1,6 +1,7 @@
 """The table of cases."""
 
 import io
+import itertools
 from collections.abc import Callable
 from functools import partial
 from typing import Any, NamedTuple
@@ -105,6 +106,10 @@ def core():
     yield case("Average precision, 1e6", rows(M), PRECISION, peers.AVERAGE_PRECISION, 5)
     for n in (200, 10**4, 10**5, M):
         yield bootstrap_case("core", f"Bootstrap AUC, {count(n)} rows", rows(n), n, 100)
+    new_seeds = itertools.count()
+    seeded = on(lambda d: ends(fr.bootstrap(d.y, d.s, n_resamples=500, rng=next(new_seeds)).auc()))
+    name = "Bootstrap AUC, 200 rows, a new seed each call"
+    yield bootstrap_case("core", name, rows(200), 200, 100)._replace(ours=seeded)
     for n in (10**5, M):
         name = f"Bootstrap AUC, {count(n)}"
         yield bootstrap_case("core", f"{name}, 1% positives", rows(n, positives=0.01), n, 300)
@@ -126,10 +131,10 @@ def inference():
         "Youden's point": lambda d: boot(d).youden(),
         "weighted AUC": lambda d: boot(d, sample_weight=d.weights).auc(),
     }
-    for n in (10**4, M):
+    for n, target in ((200, None), (10**4, 1 / 3), (M, 1 / 3)):
         for name, call in statistics.items():
             own = {"our bootstrap AUC": BOOTSTRAP}
-            yield case(f"Bootstrap {name}, {count(n)}", rows(n), on(call), own, 1 / 3, None)
+            yield case(f"Bootstrap {name}, {count(n)}", rows(n), on(call), own, target, None)
     yield case("Analytic interval, 1e6", rows(M), INTERVAL, peers.INTERVAL, 100, 1e-5)
     yield case("Two models compared, 1e6", rows(M), PAIRED, peers.PAIRED_TEST, 100, 1e-4)
 

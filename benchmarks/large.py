@@ -16,7 +16,7 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import psutil
-from cases import AUC, Case, M, on, rows
+from cases import AUC, Case, M, count, on, rows
 from distributed import Client, LocalCluster
 
 import fastroc as fr
@@ -24,7 +24,10 @@ import fastroc as fr
 FOLDER = tempfile.TemporaryDirectory(prefix="fastroc-bench-")
 NOTES = {}
 """Figures other than times, for the report."""
-FIRST_AUC = "import numpy as np; from {} import roc_auc_score as f; s = np.arange(99.0); print(f(s % 3 == 0, s))"
+FIRST_AUC = (
+    "import numpy as np; from {} import roc_auc_score as f\n"
+    "s = np.arange({}); print(f(s % 3 == 0, np.sin(s)))"
+)
 
 
 def python(*args, **env):
@@ -37,19 +40,21 @@ def process(*args):
     return on(lambda _: python(*args))
 
 
-def on_empty_cache(_):
+def on_empty_cache(n):
     with tempfile.TemporaryDirectory() as empty:
-        return python("-c", FIRST_AUC.format("fastroc"), NUMBA_CACHE_DIR=empty)
+        return python("-c", FIRST_AUC.format("fastroc", n), NUMBA_CACHE_DIR=empty)
 
 
 def start_up():
     case = partial(Case, "start-up", make=tuple)
-    theirs = {"scikit-learn": process("-c", FIRST_AUC.format("sklearn.metrics"))}
+    theirs = {"scikit-learn": process("-c", FIRST_AUC.format("sklearn.metrics", 99))}
     numpy = {"import numpy": process("-c", "import numpy")}
     yield case("import fastroc", ours=process("-c", "import fastroc"), others=numpy, target=1)
-    ours = process("-c", FIRST_AUC.format("fastroc"))
+    ours = process("-c", FIRST_AUC.format("fastroc", 99))
     yield case("New process to first AUC", ours=ours, others=theirs, target=1.3)
-    yield case("The same, empty cache", ours=on(on_empty_cache), others={})
+    for n in (99, M):
+        name = f"First AUC on an empty cache, {count(n)} rows"
+        yield case(name, make=lambda n=n: n, ours=on(on_empty_cache), others={})
     yield case("fastroc --help", ours=process("-m", "fastroc", "--help"), others={})
 
 

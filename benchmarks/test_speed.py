@@ -29,7 +29,7 @@ class Contender:
         if warm_up and seconds < 10:  # the first call may have compiled kernels
             seconds = _timed(call)[1]
         self.medians = [seconds] if seconds > LONG_SECONDS else []
-        self.turns = TURNS if seconds < LONG_SECONDS else 2 if seconds < 3 else 0
+        self.turns = TURNS if seconds < LONG_SECONDS else 2 if seconds < 6 else 0
         self.calls = int(np.clip(TURN_SECONDS / seconds, 1, 1000))
 
     def take_turn(self):

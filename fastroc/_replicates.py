@@ -13,7 +13,8 @@ from ._engine.resampler import Resampler, Units, shared_units
 from ._engine.sample import Sample, weights_at
 from ._engine.variance import Design, Spread
 from ._kernels.readings import AREA, find_rises
-from ._kernels.resamples import VALUE, influence_powers
+from ._kernels.resamples import VALUE
+from ._kernels.skewness import influence_powers
 from ._progress import Progress
 from ._statistics import Statistic
 from ._types import Array
@@ -99,14 +100,14 @@ class Replicates(NamedTuple):
 
     def with_width(self, found: Estimate, statistic: Statistic, confidence: Confidence) -> Estimate:
         """Widen to Wilson's interval a rate that is 0 or 1, or that resampling cannot move."""
-        top, rate = statistic.top, np.asarray(found.estimate) / statistic.top
-        stuck = (np.minimum(rate, 1 - rate) < intervals.SAME) | is_stuck(found)
-        if not stuck.any():
+        top, rate = statistic.top, found.estimate / statistic.top
+        stuck = (rate < intervals.SAME) | (1 - rate < intervals.SAME) | is_stuck(found)
+        if not np.count_nonzero(stuck):
             return found
         spread = self.spread
         sizes = {"pos": spread.pos_size, "neg": spread.neg_size}
         size = sizes.get(statistic.base, min(sizes.values()))
-        low, high = wilson_ends(rate.clip(0, 1), size, confidence)
+        low, high = wilson_ends(np.clip(rate, 0, 1), size, confidence)
         low = np.where(stuck, np.minimum(found.low, low * top), found.low)
         high = np.where(stuck, np.maximum(found.high, high * top), found.high)
         low, high = confidence.ends(low, high, 0, top)
@@ -116,7 +117,8 @@ class Replicates(NamedTuple):
     def threshold(self, best: Any, vertices: Array, confidence: Confidence) -> Estimate:
         """A percentile interval whose ends are thresholds of the sample, of whatever type."""
         scale, last = self.curve._scale, len(self.curve._tp) - 1
-        high, low = np.quantile(vertices, [confidence.tail, 1 - confidence.tail], method="nearest")
+        ordered, levels = np.sort(vertices), (confidence.tail, 1 - confidence.tail)
+        high, low = (ordered[round(level * (len(ordered) - 1))] for level in levels)
         high = 0 if confidence.alternative == "greater" else high
         low = last if confidence.alternative == "less" else low
         values = scale.thresholds(vertices)

@@ -51,6 +51,7 @@ def count_few_scores(sample: Sample, survey: Array) -> Sample | None:
 
     threads.run(count, threads.spans(len(sample)), sample.workers)
     if crowded:
+        tables.clear()  # a helper thread that has yet to wake would keep them alive
         return None
     bits, positive, counts = map(np.concatenate, zip(*map(_entries, tables), strict=True))
     scores = bits.view(sample.score_dtype)

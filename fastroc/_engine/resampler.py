@@ -9,7 +9,9 @@ from .._kernels import resamples as kernels
 from .._kernels.draws import Draws, counts_buffer, draw_space
 from .._kernels.lanes import LANES
 from .._kernels.readings import AREA, AVERAGE_PRECISION, FIRST_VERTEX, Reading
+from .._kernels.resampled_areas import find_steps, resample_areas, sheet_areas
 from .._kernels.resamples import VALUE, Bench, Side
+from .._kernels.skewness import add_influence
 from .._kernels.sweep import split_classes
 from .._types import Array
 from . import schemes, tally, threads
@@ -24,6 +26,7 @@ SHARED_DRAWS = 1_000_000
 SCRATCH_BYTES = 300_000_000
 """Threads beyond two are used only while their working space fits in this."""
 STRETCH_VERTICES = 1025
+"""How much of a curve stays in the cache while its area is read."""
 NO_UNITS = np.empty(0, np.uint32)
 
 Report = Callable[[int], object]
@@ -137,7 +140,7 @@ class Resampler(NamedTuple):
         return out
 
     def _stops(self, vertices: Any) -> Array:
-        return np.stack([side.stops[vertices] for side in self.sides])
+        return np.array([side.stops[vertices] for side in self.sides])
 
     def read(
         self, reading: Reading, seeds: range, report: Report, vertices: Array | None = None
@@ -170,7 +173,7 @@ class Resampler(NamedTuple):
 
     def _sheet_areas(self, seed: int, space: Array, out: Array) -> None:
         pos, neg = self.sides
-        kernels.sheet_areas(self.draws, seed, pos.stops, neg.stops, neg.first_unit, space, out)
+        sheet_areas(self.draws, seed, pos.stops, neg.stops, neg.first_unit, space, out)
 
     def quick_areas(self, seeds: range) -> Array:
         """`read` of the AUC in one call."""
@@ -180,17 +183,15 @@ class Resampler(NamedTuple):
 
     def _read_areas(self, seeds: range, report: Report) -> Array:
         if self.draws.lanes == LANES:
-            return self._run(
-                lambda seed, bench, out: self._sheet_areas(seed, bench.space, out),
-                seeds,
-                1,
-                0,
-                report,
-            )
+
+            def in_lanes(seed: int, bench: Bench, out: Array) -> None:
+                self._sheet_areas(seed, bench.space, out)
+
+            return self._run(in_lanes, seeds, 1, 0, report)
         (pos, neg), (n_pos, n_neg) = self.sides, self._rows
         most = min(n_pos, n_neg + 1, len(pos.stops)) + 1
         steps, ties = np.empty((most, 2), np.uint32), np.empty((most, 4), np.uint32)
-        n_steps, n_ties = kernels.find_steps(pos.stops, neg.stops, neg.first_unit, steps, ties)
+        n_steps, n_ties = find_steps(pos.stops, neg.stops, neg.first_unit, steps, ties)
         plan = (
             np.array([0, n_pos, neg.first_unit, neg.first_unit + n_neg]),
             steps[:n_steps],
@@ -198,18 +199,14 @@ class Resampler(NamedTuple):
         )
 
         def work(seed: int, bench: Bench, out: Array) -> None:
-            kernels.resample_areas(self.draws, seed, *plan, bench, out)
+            resample_areas(self.draws, seed, *plan, bench, out)
 
         return self._run(work, seeds, 1, 0, report)
 
     def tallies(self) -> Callable[[int], tuple[Array, Array]]:
         """A function from a seed to its resample's totals at every vertex."""
-        stops, reading, out = (
-            self._stops(slice(None)),
-            tally.reading(AREA),
-            np.empty((1, VALUE + 1)),
-        )
-        bench = self._bench(stops.shape[1])
+        stops, reading = self._stops(slice(None)), tally.reading(AREA)
+        bench, out = self._bench(stops.shape[1]), np.empty((1, VALUE + 1))
 
         def of_seed(seed: int) -> tuple[Array, Array]:
             kernels.resample_readings(self.draws, seed, self.sides, stops, reading, bench, out)
@@ -220,6 +217,6 @@ class Resampler(NamedTuple):
     def auc_influence(self, tp: Array, fp: Array, auc: float) -> Array:
         """Each unit's influence on the AUC of the sample's own curve."""
         influence = np.zeros(schemes.n_units(self.draws))
-        kernels.add_influence(self.sides[0], float(tp[-1]), fp, 1 - auc, -1.0, influence)
-        kernels.add_influence(self.sides[1], float(fp[-1]), tp, auc, 1.0, influence)
+        add_influence(self.sides[0], float(tp[-1]), fp, 1 - auc, -1.0, influence)
+        add_influence(self.sides[1], float(fp[-1]), tp, auc, 1.0, influence)
         return influence

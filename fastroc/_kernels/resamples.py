@@ -4,10 +4,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .draws import SCRATCH, SHEET, Draws, draw, fill_sheet, sum_rows
+from .draws import Draws, draw
 from .intrinsics import fetch_to_read, viewed
 from .jit import In, Out, helper, i64, inlined, kernel, summing, u64
-from .lanes import LANES, plus, repeated, store, times
 from .readings import FIRST_VERTEX, Reading, extended, read
 from .sweep import weight_at
 
@@ -39,7 +38,7 @@ class Bench(NamedTuple):
 
 
 @helper
-def _wind(bench: Bench) -> None:
+def wind(bench: Bench) -> None:
     eights, before, within = bench.counts, bench.before, viewed(bench.within, np.uint64)
     for i in range(len(eights)):
         running = eights[i] * u64(0x0101010101010101)
@@ -50,64 +49,12 @@ def _wind(bench: Bench) -> None:
 
 
 @inlined
-def _drawn_before(bench: Bench, unit: Any) -> Any:
+def drawn_before(bench: Bench, unit: Any) -> Any:
     return i64(bench.before[u64(unit) >> u64(3)]) + i64(bench.within[u64(unit)])
 
 
-@kernel
-def resample_areas(
-    draws: Draws, first_seed: int, ends: In, steps: In, ties: In, bench: Bench, out: Out
-) -> None:
-    """The AUC of each resample, where the units are unweighted rows in sorted order.
-
-    All places are unit numbers. `ends` has the first and the last place of each class; `steps`
-    has the end of each run of positives, and of the negatives at or above it; `ties` has the
-    ends of both classes in each tie that holds both.
-    """
-    for resample in range(len(out)):
-        draw(draws, first_seed + resample, bench.counts, bench.space)
-        _wind(bench)
-        neg_start = _drawn_before(bench, ends[2])
-        pos, neg = _drawn_before(bench, ends[1]), _drawn_before(bench, ends[3]) - neg_start
-        above, previous, tied = 0, 0, 0
-        for i in range(len(steps)):
-            drawn = _drawn_before(bench, steps[i, 0])
-            above += (drawn - previous) * _drawn_before(bench, steps[i, 1])
-            previous = drawn
-        for i in range(len(ties)):
-            tied_pos = _drawn_before(bench, ties[i, 1]) - _drawn_before(bench, ties[i, 0])
-            tied += tied_pos * (_drawn_before(bench, ties[i, 3]) - _drawn_before(bench, ties[i, 2]))
-        twice_wins = 2 * (pos * (neg + neg_start) - above) + tied
-        out[resample, POS], out[resample, NEG] = pos, neg
-        out[resample, VALUE] = twice_wins / (2.0 * pos * neg)
-
-
-@kernel
-def sheet_areas(
-    draws: Draws, first_seed: int, tp: In, fp: In, neg_start: int, space: Out, out: Out
-) -> None:
-    """`resample_areas` for a sample with LANES, which are all read at once."""
-    counts, sums = viewed(space[SHEET:], np.uint8), viewed(space[SCRATCH:SHEET], np.uint32)
-    for first in range(-(first_seed % LANES), len(out), LANES):
-        fill_sheet(draws, first_seed + first, space[SHEET:], space)
-        pos = neg = twice_wins = repeated(0)
-        for vertex in range(len(tp) - 1):
-            above, pos = pos, plus(pos, sum_rows(counts, i64(tp[vertex]), i64(tp[vertex + 1])))
-            if fp[vertex + 1] > fp[vertex]:
-                level = sum_rows(
-                    counts, neg_start + i64(fp[vertex]), neg_start + i64(fp[vertex + 1])
-                )
-                neg, twice_wins = plus(neg, level), plus(twice_wins, times(level, plus(above, pos)))
-        store(sums, u64(POS * LANES), pos)
-        store(sums, u64(NEG * LANES), neg)
-        store(sums, u64(VALUE * LANES), twice_wins)
-        for lane in range(u64(max(-first, 0)), u64(min(LANES, len(out) - first))):
-            own, m, n = out[first + i64(lane)], sums[lane], sums[u64(LANES) + lane]
-            own[POS], own[NEG], own[VALUE] = m, n, sums[u64(VALUE * LANES) + lane] / (2.0 * m * n)
-
-
 @inlined
-def _unit(side: Side, row: Any) -> Any:
+def unit_of(side: Side, row: Any) -> Any:
     return u64(side.units[row]) if len(side.units) else u64(side.first_unit) + u64(row)
 
 
@@ -138,9 +85,9 @@ def _climb(side: Side, stops: In, bench: Bench, above: float, out: Out) -> None:
     """The class's drawn weight in its first `stops` rows, which is `above` at the first stop."""
     running = bench.running
     if len(running) == 0:
-        start = _drawn_before(bench, side.first_unit)
+        start = drawn_before(bench, side.first_unit)
         for i in range(len(stops)):
-            out[i] = _drawn_before(bench, side.first_unit + stops[i]) - start
+            out[i] = drawn_before(bench, side.first_unit + stops[i]) - start
         return
     n, done, size = i64(stops[-1]), 0, 0
     running[0] = above
@@ -178,14 +125,14 @@ def _left_out(side: Side, ones: In, start: Any, stop: Any) -> float:
         return float(absent)
     total = 0.0
     for row in range(u64(start), u64(stop)):
-        total += weight_at(side.weights, row) * (ones[_unit(side, row)] == 0)
+        total += weight_at(side.weights, row) * (ones[unit_of(side, row)] == 0)
     return total
 
 
 @helper
 def _describe_best(sides: tuple[Side, Side], ones: In, pos_rows: int, out: Out) -> None:
     """Write the sample's vertex for the lowest drawn of `pos_rows`, and its out-of-bag rates."""
-    while pos_rows and ones[_unit(sides[0], pos_rows - 1)] == 0:
+    while pos_rows and ones[unit_of(sides[0], pos_rows - 1)] == 0:
         pos_rows -= 1
     vertex = out[0] = _first_above(sides[0].stops, pos_rows - 1)
     for i in range(2):
@@ -213,7 +160,7 @@ def resample_readings(
         row = out[resample]
         draw(draws, first_seed + resample, bench.counts, bench.space)
         if len(bench.running) == 0:
-            _wind(bench)
+            wind(bench)
         row[POS] = row[NEG] = 0
         for first in range(0, stops.shape[1] - 1, len(bench.tp) - 1):
             own, earlier = slice(first, first + len(bench.tp)), row[VALUE]
@@ -231,55 +178,3 @@ def resample_readings(
                 _describe_best(
                     sides, viewed(bench.counts, np.uint8), i64(stops[0, best]), row[VALUE:]
                 )
-
-
-@kernel
-def add_influence(side: Side, total: float, other: In, mean: float, sign: float, out: Out) -> None:
-    """Add the influence of a class's rows on the AUC to their units, given the other class."""
-    last_row = i64(side.stops[-1]) - 1
-    for vertex in range(len(other) - 1):
-        gap = sign * ((other[vertex] + other[vertex + 1]) / (2 * other[-1]) - mean)
-        row, stop = i64(side.stops[vertex]), i64(side.stops[vertex + 1])
-        # Whether a vertex has any of these rows is a coin toss, so without one it adds 0.
-        row, gap = min(row, last_row), gap * (stop > row)
-        while True:
-            out[_unit(side, row)] += gap * (weight_at(side.weights, row) / total)
-            row += 1
-            if row >= stop:
-                break
-
-
-@kernel
-def find_steps(pos_stops: In, neg_stops: In, neg_start: int, steps: Out, ties: Out) -> Any:
-    """Fill the `steps` and `ties` of `resample_areas`, and return how many there are of each."""
-    n_steps, n_ties, pos, neg, rose = u64(0), u64(0), pos_stops[0], neg_stops[0], False
-    for i in range(1, len(pos_stops)):
-        more_pos, more_neg = pos_stops[i] > pos, neg_stops[i] > neg
-        # A step is written until the next negatives close it, with no branch on the labels.
-        steps[n_steps, 0], steps[n_steps, 1] = pos, neg_start + neg
-        n_steps += u64(rose & more_neg)
-        rose = more_pos | (rose & (not more_neg))
-        if more_pos & more_neg:
-            ties[n_ties, 0], ties[n_ties, 1] = pos, pos_stops[i]
-            ties[n_ties, 2], ties[n_ties, 3] = neg_start + neg, neg_start + neg_stops[i]
-            n_ties += u64(1)
-        pos, neg = pos_stops[i], neg_stops[i]
-    steps[n_steps, 0], steps[n_steps, 1] = pos, neg_start + neg
-    return n_steps + u64(1), n_ties
-
-
-@summing
-def _gap_powers(own: In, other: In, mean: float) -> tuple[float, float]:
-    squares, cubes, scale = 0.0, 0.0, 0.5 / other[-1]
-    for i in range(len(own) - 1):
-        gap = (other[i] + other[i + 1]) * scale - mean
-        squares += (own[i + 1] - own[i]) * gap * gap
-        cubes += (own[i + 1] - own[i]) * gap * gap * gap
-    return squares / own[-1] ** 2, cubes / own[-1] ** 3
-
-
-@kernel
-def influence_powers(tp: In, fp: In, auc: float) -> tuple[float, float]:
-    """The sums of the squares and cubes of the influences of a tally's unweighted rows."""
-    pos, neg = _gap_powers(tp, fp, 1 - auc), _gap_powers(fp, tp, auc)
-    return neg[0] + pos[0], neg[1] - pos[1]
