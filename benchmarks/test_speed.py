@@ -30,7 +30,7 @@ class Contender:
             seconds = _timed(call)[1]
         self.medians = [seconds] if seconds > LONG_SECONDS else []
         self.turns = TURNS if seconds < LONG_SECONDS else 2 if seconds < 6 else 0
-        self.calls = int(np.clip(TURN_SECONDS / seconds, 1, 1000))
+        self.calls = int(np.clip(TURN_SECONDS / seconds, 1, 10_000))
 
     def take_turn(self):
         if len(self.medians) < self.turns:

@@ -86,11 +86,14 @@ def roc_auc_score(
     >>> roc_auc_score([0, 0, 1, 1], [1, 3, 2, 4])
     0.75
     """
-    y_true, y_score = _read_any_shape(y_true, "y_true"), _read_any_shape(y_score, "y_score")
+    marked = y_true
+    if not (type(y_true) is type(y_score) is np.ndarray and y_true.dtype.kind != "U"):
+        y_true, y_score = _read_any_shape(y_true, "y_true"), _read_any_shape(y_score, "y_score")
+        marked = _marked(y_true)
     if (
         max_fpr is labels is pos_label is workers is None
         and (average, multi_class, nan_policy) == ("macro", "raise", "raise")
-        and (area := quick_score(_marked(y_true), y_score, sample_weight, False)) >= 0
+        and (area := quick_score(marked, y_score, sample_weight, False)) >= 0
     ):
         return area
     options.choice("average", average, _AVERAGES)
