@@ -143,8 +143,9 @@ def test_large_samples_match_ranks(rng, shape, dtype, n, share):
         fr.roc(y, s, workers=5).auc,
         fr.auc_ci(y, s).estimate,
     } == {expected}
-    precisions = {fr.average_precision_score(y, s, workers=k) for k in (None, 1, 5)}
-    assert list(precisions) == close([fr.roc(y, s).average_precision])
+    quick, one, five = (fr.average_precision_score(y, s, workers=k) for k in (None, 1, 5))
+    assert one == five
+    assert [quick, one] == close([fr.roc(y, s).average_precision] * 2)
 
 
 @pytest.mark.parametrize("shape", ["logits", "half zeros", "rounded"])

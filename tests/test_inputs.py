@@ -3,6 +3,7 @@
 import dataclasses
 import json
 import pickle
+import sys
 from decimal import Decimal
 from fractions import Fraction
 from itertools import permutations
@@ -203,6 +204,32 @@ def test_bad_rows_far_into_a_large_sample_are_found():
 def test_bad_input_names_its_cause(area, y, s, how, message):
     with pytest.raises((ValueError, TypeError), match=message):
         area(y, s, **how)
+
+
+@pytest.mark.parametrize(
+    "names", [("no", "yes"), ("yes", "no"), ("", "a"), ("ab", "a"), ("é", "z")]
+)
+@pytest.mark.parametrize(
+    "convert", [np.array, lambda v: np.repeat(v, 2).astype(">U3")[::2], pd.Series]
+)
+def test_labels_of_two_texts(sample, names, convert):
+    y, s = sample
+    words = [names[label] for label in y.tolist()]
+    assert fr.roc_auc_score(convert(words), s) == fr.roc_auc_score(y == (names[1] > names[0]), s)
+    assert fr.roc(convert(words), s, pos_label=names[1]).auc == fr.roc(y, s).auc
+    with pytest.raises(ValueError, match="a third label, 'x', at row 119"):
+        fr.roc_auc_score(convert([*words[:-1], "x"]), s)
+
+
+@pytest.mark.parametrize("last", [255, 256, 2**70, 3.5, np.int8(4), np.float32(3.5)])
+def test_a_list_that_starts_with_small_integers(last):
+    assert fr.roc([0, 0, 1, 1], [1, 3, 2, last]).thresholds.tolist() == [np.inf, last, 3, 2, 1]
+
+
+def test_polars_booleans_without_arrow(monkeypatch):
+    monkeypatch.delitem(sys.modules, "pyarrow")
+    labels = pl.Series([False, False, True, True, None])
+    assert fr.roc_auc_score(labels, [1, 3, 2, 4, 5], nan_policy="omit") == 0.75
 
 
 def test_labels_are_never_guessed():

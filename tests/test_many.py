@@ -1,6 +1,7 @@
 """Columns, groups, folds and classes."""
 
 import itertools
+import tracemalloc
 
 import numpy as np
 import pandas as pd
@@ -223,3 +224,16 @@ def test_columns_are_matched_to_classes():
     )
     with pytest.raises(ValueError, match="pass labels"):
         fr.multiclass_auc([1, 2, 2], frame.to_numpy())
+
+
+@pytest.mark.filterwarnings("ignore:Only one class")
+def test_many_more_classes_than_rows_need_little_memory(rng):
+    y, probabilities = np.arange(20) % 2, rng.dirichlet(np.ones(5000), 20)
+    how = {"multi_class": "ovr", "labels": range(5000), "average": "weighted"}
+    fr.roc_auc_score(y, probabilities, **how)
+    tracemalloc.start()
+    found = fr.roc_auc_score(y, probabilities, **how)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 10 * probabilities.nbytes
+    assert found == close(sum(reference.auc(y == a, probabilities[:, a]) for a in (0, 1)) / 2)

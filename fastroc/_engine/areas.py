@@ -76,22 +76,18 @@ def summarise(sample: Sample, *, moments: bool = True) -> Array:
         ordered = split.sort_alone(*run)
         return _summarise_parts(ordered, ordered.loads.view(float), moments), ordered.twice_wins
 
-    table, wins = map(
-        np.concatenate, zip(*threads.run(of_run, split.runs, sample.workers), strict=True)
-    )
+    runs = threads.run(of_run, split.runs, sample.workers)
+    table, wins = map(np.concatenate, zip(*runs, strict=True))
     return _merge_parts(table, wins if sample.weights is None else None)
 
 
 def average_precision(sample: Sample) -> float:
     """The average precision; 0 without positives."""
-    reading = tally.reading(AVERAGE_PRECISION)
-    found = (
-        survey_or_tally(sample)
-        if sample.weights is None
-        else tally.tally(sample, with_scores=False)
-    )
+    reading, weighted = tally.reading(AVERAGE_PRECISION), sample.weights is not None
+    found = tally.tally(sample, with_scores=False) if weighted else survey_or_tally(sample)
     if isinstance(found, Tally):
         return float(tally.read(reading, found.tp, found.fp)[0])
+    # Dealing by class gives the totals above each run, so the runs need not wait for each other.
     by_class = ordering.split(sample, keys=found, by_class=True)
     above = ordering.running_total((by_class.bounds[1:] - by_class.bounds[:-1]).reshape(-1, 2))
     split = by_class.classes_joined()

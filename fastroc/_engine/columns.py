@@ -21,13 +21,8 @@ LINE_COLUMNS = 8
 
 def _as_rows(scores: Array, columns: slice) -> Array:
     """Some columns, as the rows of a matrix for kernels."""
-    kind = kernel_dtype(scores.dtype)
-    if (
-        scores.dtype != kind
-        or not scores.flags.c_contiguous
-        or not scores.flags.aligned
-        or scores.shape[1] == 1
-    ):
+    kind, is_packed = kernel_dtype(scores.dtype), scores.flags.c_contiguous and scores.flags.aligned
+    if scores.dtype != kind or not is_packed or scores.shape[1] == 1:
         return for_kernels(scores[:, columns].T, kind)
     rows = np.empty((columns.stop - columns.start, len(scores)), kind)
     transpose(scores, columns.start, rows)
@@ -35,8 +30,11 @@ def _as_rows(scores: Array, columns: slice) -> Array:
 
 
 def are_short(scores: Array) -> bool:
-    """Whether `rival_wins` is the quickest way to these classes' unweighted AUCs."""
-    return len(scores) <= batches.LONG_SEGMENT
+    """Whether `rival_wins` is the quickest way to these classes' unweighted AUCs.
+
+    With more classes than rows, its table would be larger than the scores.
+    """
+    return scores.shape[1] <= len(scores) <= batches.LONG_SEGMENT
 
 
 def rival_wins(codes: Array, sizes: Array, scores: Array, workers: int) -> Array:

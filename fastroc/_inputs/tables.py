@@ -27,13 +27,10 @@ def read_counts(
         if not np.count_nonzero(own):
             raise ValueError(f"{name} has no count above zero; both classes are needed")
     sample = sample_of_counts(values, *counts.values())
-    weights, integers = (
-        sample.loads,
-        all(columns[name].decoded().dtype.kind in "biu" for name in counts),
+    whole = np.add.reduce(sample.loads) < EXACT_INTEGERS and all(
+        columns[name].decoded().dtype.kind in "biu" or (own == np.floor(own)).all()
+        for name, own in counts.items()
     )
-    whole = (integers or (weights == np.floor(weights)).all()) and np.add.reduce(
-        weights
-    ) < EXACT_INTEGERS
     return sample if levels is None else replace(sample, levels=levels), bool(whole)
 
 

@@ -45,10 +45,8 @@ def viewed(context: Any, array: Any, kind: Any) -> Any:
 
 def _fetcher(to_write: bool) -> Any:
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
-        data, flag = (
-            context.make_array(signature.args[0])(context, builder, args[0]).data,
-            ir.IntType(32),
-        )
+        data = context.make_array(signature.args[0])(context, builder, args[0]).data
+        flag = ir.IntType(32)
         address = builder.bitcast(builder.gep(data, [args[1]]), cgutils.voidptr_t)
         kind = ir.FunctionType(ir.VoidType(), [address.type, flag, flag, flag])
         prefetch = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
