@@ -41,7 +41,7 @@ def scattered(values: Array, slots: Array) -> Array:
 
 
 def grouped(sample: Sample, codes: Array, n_codes: int) -> tuple[Sample, Array]:
-    """The sample with the rows of each code together, in order, and the bounds of each code."""
+    """The sample with the rows of each code together, negatives first, and the bounds of each code."""
     n, workers, positive = len(sample), sample.workers, sample.positive_at()
     spans = threads.even_spans(n, n, workers if n_codes < n // 8 else 1)
     # Each code's classes are parted too, which spares moving the labels.

@@ -10,6 +10,8 @@ from . import threads
 from .sample import Sample
 
 PROBES = 32
+LONGEST_TIE = 1024
+"""How far past the start of a range to look for a new score."""
 
 
 def pairs_in_order(sample: Sample) -> Array | None:
@@ -20,11 +22,10 @@ def pairs_in_order(sample: Sample) -> Array | None:
     if np.count_nonzero(probes[1:] < probes[:-1] if rising else probes[1:] > probes[:-1]):
         return None
     # Each range starts at a new score, so that no tie spans two.
-    cuts, spans = [0], threads.spans(n)
-    for span in spans[1:]:
-        changes = (scores[span.start - 1 : span.stop - 1][:1024] != scores[span][:1024]).nonzero()[
-            0
-        ]
+    cuts = [0]
+    for span in threads.spans(n)[1:]:
+        near = scores[span.start - 1 : min(span.stop, span.start + LONGEST_TIE)]
+        changes = np.flatnonzero(near[1:] != near[:-1])
         if len(changes) == 0:
             return None
         cuts.append(span.start + int(changes[0]))
