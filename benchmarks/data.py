@@ -43,6 +43,7 @@ SHAPES = {
     "five decimals": lambda z, rng: expit(z).round(5),
     "counts with a long tail": lambda z, rng: rng.zipf(1.3, len(z)) + (z > 2.0),
     "tight clusters": lambda z, rng: expit(z).round(2) + 1e-9 * rng.normal(size=len(z)),
+    "many tight clusters": lambda z, rng: z.round(2) + 1e-7 * rng.random(len(z)),
     "model outputs": _model_outputs,
 }
 

@@ -10,7 +10,16 @@ import pandas as pd
 import pytest
 from hypothesis import HealthCheck, settings
 
-from fastroc._engine import batches, few_scores, ordering, ranges, rare_class, resampler, threads
+from fastroc._engine import (
+    batches,
+    few_scores,
+    ordering,
+    piles,
+    ranges,
+    rare_class,
+    resampler,
+    threads,
+)
 
 matplotlib.use("Agg")
 settings.register_profile(
@@ -36,6 +45,13 @@ _NEVER_FEW, _NEVER_RARE = (few_scores, "MOST_DISTINCT", 0), (rare_class, "RARE_S
 ROUTES = {
     "whole": [],
     "parts": [*_SPLIT, _NEVER_FEW, _NEVER_RARE],
+    "crowds": [
+        *_SPLIT,
+        _NEVER_FEW,
+        _NEVER_RARE,
+        (ranges, "PART_ROWS", 20),
+        (piles, "LARGEST_CROWD", 1),
+    ],
     "few": [*_SPLIT, (few_scores, "_likely_distinct", lambda keys: 0)],
     "rare": [
         *_SPLIT,

@@ -8,6 +8,7 @@ import reference
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy import special, stats
+from sklearn import metrics
 from strategies import close, samples
 
 import fastroc as fr
@@ -16,7 +17,7 @@ from fastroc._engine import (
     few_scores,
     numbering,
     ordering,
-    pairs,
+    piles,
     placements,
     presorted,
     rare_class,
@@ -54,7 +55,7 @@ def test_the_forced_shortcuts_are_taken(route, kernel, sample, monkeypatch):
     module = few_scores if route == "few" else rare_class
     real, calls = getattr(module, kernel), []
     monkeypatch.setattr(module, kernel, lambda *args: calls.append(1) or real(*args))
-    monkeypatch.setattr(areas, "pairs_by_range", None)  # which the general route needs
+    monkeypatch.setattr(piles, "pairs_by_range", None)  # which the general route needs
     assert fr.roc_auc_score(*sample) == float(reference.auc(*sample))
     assert calls
 
@@ -82,15 +83,27 @@ def test_one_row_out_of_order_is_noticed(route, rng, step):
         )
 
 
-@pytest.mark.parametrize("crowd", [1, 12, 200])
-@pytest.mark.parametrize("share", [0.3, 0.7])
-def test_pairs_are_counted_in_cells_and_sorted_only_in_crowds(rng, monkeypatch, crowd, share):
-    y, s = rng.random(60_000) < share, rng.random(60_000 // crowd).repeat(crowd) + 1
-    real, calls = pairs.sort_parts, []
-    monkeypatch.setattr(pairs, "sort_parts", lambda *args: calls.append(1) or real(*args))
+@pytest.mark.parametrize("width", [0, 1e-9])
+@pytest.mark.parametrize("crowd", [1, 12, 200, 3000])
+@pytest.mark.parametrize("share", [0.03, 0.7])
+def test_crowded_cells_are_dealt_again(rng, monkeypatch, crowd, width, share):
+    y, w = rng.random(60_000) < share, rng.random(60_000)
+    s = rng.random(60_000 // crowd).repeat(crowd) + width * rng.random(60_000) ** 9
     monkeypatch.setattr(few_scores, "MOST_DISTINCT", 0)
     assert areas.count_pairs(Sample(y, s))[0] == 2 * stats.mannwhitneyu(s[y], s[~y]).statistic
-    assert bool(calls) == (crowd == 200)
+    assert fr.average_precision_score(y, s) == close(metrics.average_precision_score(y, s))
+    weighted = metrics.roc_auc_score(y, s, sample_weight=w)
+    assert fr.roc_auc_score(y, s, sample_weight=w) == close(weighted)
+
+
+@pytest.mark.parametrize("scale", [1e-310, 1, 1e190])
+@pytest.mark.parametrize("n_pos", range(1, 60, 4))
+def test_perfect_and_constant_scores_give_exact_areas(route, rng, n_pos, scale):
+    s, w = rng.permutation(60) + 1.0, (rng.random(60) + 0.1) * scale
+    assert fr.roc_auc_score(s <= n_pos, s, sample_weight=w) == 0
+    assert fr.roc_auc_score(s <= n_pos, -s, sample_weight=w) == 1
+    assert fr.average_precision_score(s <= n_pos, -s) == 1
+    assert fr.roc_auc_score(s <= n_pos, 0 * s, sample_weight=w) == 0.5
 
 
 @pytest.mark.parametrize("score", [fr.roc_auc_score, fr.average_precision_score])

@@ -9,12 +9,11 @@ from .._kernels import summaries
 from .._kernels.readings import AVERAGE_PRECISION
 from .._kernels.summaries import AUC, N_NEG, N_POS, NEG, POS, WIDTH
 from .._types import Array
-from . import ordering, tally, threads
+from . import ordering, piles, tally, threads
 from .ordering import Ordering
-from .pairs import coarseness, pairs_by_range
 from .presorted import pairs_in_order
 from .rare_class import count_rare_class
-from .sample import NO_WEIGHTS, Sample
+from .sample import Sample
 from .tally import Tally, survey_or_tally, tally_auc, twice_wins
 
 
@@ -40,14 +39,14 @@ def ratio(twice_u: int, n_pos: int, n_neg: int) -> float:
 
 def count_pairs(sample: Sample) -> tuple[int, int, int]:
     """Twice the Mann-Whitney U of an unweighted sample, and its class sizes."""
-    found = survey_or_tally(sample, coarseness(len(sample)))
+    found = survey_or_tally(sample, piles.coarseness(len(sample)))
     if isinstance(found, Tally):
         return twice_wins(found.tp, found.fp), int(found.tp[-1]), int(found.fp[-1])
     if (in_order := pairs_in_order(sample)) is not None:
         return join_pairs(*in_order.tolist())
     if pairs := count_rare_class(sample):
         return pairs
-    return join_pairs(*(counts.tolist() for counts in pairs_by_range(sample, found)))
+    return join_pairs(*(counts.tolist() for counts in piles.pairs_by_range(sample, found)))
 
 
 def auc(sample: Sample) -> float:
@@ -70,11 +69,13 @@ def summarise(sample: Sample, *, moments: bool = True) -> Array:
     if found is None:
         ordered = ordering.order(sample, sample.loads)
         return summarise_ordered(ordered, ordered.loads, moments=moments)
+    if not moments:
+        return merge(piles.weighted_summaries(sample, found))
     split = ordering.split(sample, sample.loads, found)
 
     def of_run(run: tuple[int, int]) -> tuple[Array, Array]:
         ordered = split.sort_alone(*run)
-        return _summarise_parts(ordered, ordered.loads.view(float), moments), ordered.twice_wins
+        return _summarise_parts(ordered, ordered.loads.view(float), True), ordered.twice_wins
 
     runs = threads.run(of_run, split.runs, sample.workers)
     table, wins = map(np.concatenate, zip(*runs, strict=True))
@@ -87,16 +88,7 @@ def average_precision(sample: Sample) -> float:
     found = tally.tally(sample, with_scores=False) if weighted else survey_or_tally(sample)
     if isinstance(found, Tally):
         return float(tally.read(reading, found.tp, found.fp)[0])
-    # Dealing by class gives the totals above each run, so the runs need not wait for each other.
-    by_class = ordering.split(sample, keys=found, by_class=True)
-    above = ordering.running_total((by_class.bounds[1:] - by_class.bounds[:-1]).reshape(-1, 2))
-    split = by_class.classes_joined()
-
-    def of_run(run: tuple[int, int]) -> float:
-        _, tp, fp = tally.tally_ordered(split.sort_alone(*run), NO_WEIGHTS, None, above[run[0]])
-        return float(tally.read(reading, tp, fp)[0] * (tp[-1] - tp[0]))
-
-    return sum(threads.run(of_run, split.runs, sample.workers)) / max(int(above[-1, 0]), 1)
+    return piles.average_precision(sample, found)
 
 
 def summarise_counts(tp: Array, fp: Array, area: float) -> Array:

@@ -99,11 +99,6 @@ class Split(NamedTuple):
         """Runs of parts that do not depend on the threads, so that rounding does not."""
         return part_runs(self.bounds, 2)
 
-    def classes_joined(self) -> "Split":
-        """A split by class, with the two classes of each range as one part."""
-        dealt = self.dealt._replace(ends=self.dealt.ends[:, ::2].copy())
-        return Split(self.ranges, dealt, self.bounds[::2].copy(), self.workers)
-
     def sort_alone(self, first: int, last: int, *, with_places: bool = False) -> Ordering:
         """The ordering of a run of parts. `with_places` makes a row's place in the deal its load."""
         starts = self.bounds - self.bounds[first]

@@ -55,23 +55,18 @@ def tally(sample: Sample, *, with_scores: bool = True) -> Tally:
     return tally_ordered(ordered, ordered.loads, sample.score_dtype if with_scores else None)
 
 
-def tally_ordered(
-    ordered: Ordering, weights: Array, dtype: np.dtype[Any] | None, start: Any = 0
-) -> Tally:
-    """The tally of sorted rows with these weights. Without a dtype, the scores are left empty.
-
-    `start` has the class totals above these rows.
-    """
+def tally_ordered(ordered: Ordering, weights: Array, dtype: np.dtype[Any] | None) -> Tally:
+    """The tally of sorted rows with these weights. Without a dtype, the scores are left empty."""
     parts = ordered.parts(weights)
     totals = np.empty((len(ordered.n_pos), 2))
     if len(weights):
         ordered.each_run(lambda first, last: sweep.weigh_parts(parts, first, last, totals))
     else:
         totals[:, 0], totals[:, 1] = ordered.n_pos, ordered.n_neg
-    above = running_total(totals) + start
+    above = running_total(totals)
     size = int(parts.vertices_above[-1]) + 1
     result = Tally(np.empty(0 if dtype is None else size, dtype), np.empty(size), np.empty(size))
-    result.scores[:1], (result.tp[0], result.fp[0]) = 0, above[0]
+    result.scores[:1] = result.tp[0] = result.fp[0] = 0
 
     def fill(first: int, last: int) -> None:
         sweep.tally_parts(parts, first, last, above, result.tp, result.fp)

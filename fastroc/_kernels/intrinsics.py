@@ -121,3 +121,28 @@ under_in_window = _window_counter("<")
 """How many of the WINDOW signed integers from array[start] on are under a value."""
 rank_in_window = _window_counter("<", "<=")
 """Twice that, plus the number that equal it."""
+
+
+@intrinsic
+def weight_in_window(context: Any, array: Any, start: Any, value: Any, weights: Any) -> Any:
+    """`rank_in_window`, where each integer counts for the float64 at its place in `weights`."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        window = load_vector(context, builder, signature, args, WINDOW)
+        of_weights = types.void(weights), (args[3], args[1])
+        masses = load_vector(context, builder, *of_weights, WINDOW)
+        under, at_most = (
+            builder.select(
+                builder.icmp_signed(test, window, spread(builder, args[2], WINDOW)),
+                masses,
+                masses.type(None),
+            )
+            for test in ("<", "<=")
+        )
+        total = builder.fadd(under, at_most)
+        while (half := total.type.count // 2) > 0:
+            lanes = (ir.VectorType(ir.IntType(32), half)([*range(i, i + half)]) for i in (0, half))
+            total = builder.fadd(*(builder.shuffle_vector(total, total, own) for own in lanes))
+        return builder.extract_element(total, ir.IntType(32)(0))
+
+    return types.float64(array, types.uint64, array.dtype, weights), generate

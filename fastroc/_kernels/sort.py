@@ -53,17 +53,29 @@ def octaves(distance: Any) -> Any:
     return np.uint32(bits >> np.uint32(23 - OCTAVE_BITS)) - np.uint32(127 << OCTAVE_BITS)
 
 
+@inlined
+def even_cells(width: Any, wanted: int) -> tuple[Any, Any, Any]:
+    """The shift and the scale that split 0 to `width` into up to `wanted` cells, and their number."""
+    shift = u64(max(bit_length(width) - 16, 0))
+    span = (width >> shift) + u64(1)
+    n_cells = min(u64(min(wanted, MOST_CELLS)), span)
+    return shift, np.uint32((n_cells << u64(16)) // span), n_cells
+
+
+@inlined
+def fill_cells(words: In, low: Any, shift: Any, scale: Any, cells: Out) -> None:
+    for i in range(len(words)):
+        cells[i] = np.uint32(np.uint32(u64(words[i] - low) >> shift) * scale) >> np.uint32(16)
+
+
 @pasted
 def _choose_cells(words: In, low: Any, high: Any, wanted: int, cells: Out) -> Any:
     """Give each word one of about `wanted` rising cells, and return their number."""
-    shift = u64(max(bit_length(high - low) - 16, 0))
-    span, near = (u64(high - low) >> shift) + u64(1), 0
-    for i in range(0, len(words) if shift else 0, len(words) // 16 + 1):
-        near += u64(words[i] - low) >> shift < u64(64)
-    n_cells = min(u64(min(wanted // 2 if near > 3 else wanted, MOST_CELLS)), span)
-    scale = np.uint32((n_cells << u64(16)) // span)
-    for i in range(len(words)):
-        cells[i] = np.uint32(np.uint32(u64(words[i] - low) >> shift) * scale) >> np.uint32(16)
+    width, near = u64(high - low), 0
+    for i in range(0, len(words) if width >> u64(16) else 0, len(words) // 16 + 1):
+        near += u64(words[i] - low) < width >> u64(10)
+    shift, scale, n_cells = even_cells(width, wanted // 2 if near > 3 else wanted)
+    fill_cells(words, low, shift, scale, cells)
     if near <= 3:
         return n_cells
     # Saturated probabilities crowd toward 1 on every scale, so cells go by logarithm as well.
