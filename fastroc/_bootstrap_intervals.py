@@ -11,7 +11,7 @@ import numpy as np
 from scipy import special
 
 from ._inputs import options
-from ._kernels.intervals import describe
+from ._kernels.distributions import describe, quantiles
 from ._kernels.lanes import LANES
 from ._types import Array
 from .estimates import Confidence
@@ -81,15 +81,6 @@ def acceleration_from(squares: Any, cubes: Any) -> Any:
     return cubes / (6 * squares**1.5 + 1e-300)
 
 
-def _quantile(ordered: Array, level: float) -> float:
-    """NumPy's default quantile of sorted values. Beside an infinite one, the nearer value."""
-    place = level * (len(ordered) - 1)
-    below = min(int(place), len(ordered) - 2)
-    left, right = ordered[below : below + 2].tolist()
-    between = left + (right - left) * (place - below)
-    return float(between if math.isfinite(between) else left if place - below < 0.5 else right)
-
-
 def _bca_levels(share_below: float, z: float, skewness: float) -> tuple[float, float]:
     bias = float(special.ndtri(share_below))
     low = bias + (bias - z) / max(1 - skewness * (bias - z), 1e-9)
@@ -100,15 +91,15 @@ def _bca_levels(share_below: float, z: float, skewness: float) -> tuple[float, f
 def bootstrap_ends(
     estimate: float, values: Array, method: str, confidence: Confidence, skewness: float
 ) -> tuple[float, float, float]:
-    """The low and high ends, and the standard error. Only "bca" uses the `skewness`."""
-    ordered, z = values.copy(), confidence.z
-    ordered.sort()
-    error, share_below = describe(ordered, estimate, SAME)
+    """The low and high ends, and the standard error. Other methods count as "percentile"."""
+    error, share_below = describe(values, estimate, SAME)
     if method == "normal":
-        return estimate - z * error, estimate + z * error, error
-    tail = confidence.tail
-    levels = _bca_levels(share_below, z, skewness) if method == "bca" else (tail, 1 - tail)
-    low, high = _quantile(ordered, levels[0]), _quantile(ordered, levels[1])
+        return estimate - confidence.z * error, estimate + confidence.z * error, error
+    low, high = confidence.tail, 1 - confidence.tail
+    if method == "bca":
+        low, high = _bca_levels(share_below, confidence.z, skewness)
+    last = len(values) - 1
+    low, high = quantiles(values, low * last, high * last, np.empty(len(values)))
     if method == "basic":
         low, high = 2 * estimate - high, 2 * estimate - low
     return low, high, error

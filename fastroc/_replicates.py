@@ -12,9 +12,9 @@ from ._engine import ordering, schemes, variance
 from ._engine.resampler import Resampler, Units, shared_units
 from ._engine.sample import Sample, weights_at
 from ._engine.variance import Design, Spread
+from ._kernels.distributions import describe, quantiles
 from ._kernels.readings import AREA, find_rises
 from ._kernels.resamples import VALUE
-from ._kernels.skewness import influence_powers
 from ._progress import Progress
 from ._statistics import Statistic
 from ._types import Array
@@ -45,8 +45,8 @@ class Replicates(NamedTuple):
 
     def aucs(self) -> Array:
         """`read` of the AUC."""
-        if self.resampler.is_quick(self.seeds):
-            return self.resampler.quick_areas(self.seeds)
+        if self.resampler.is_plain and not self.progress:
+            return self.resampler.areas(self.seeds, int)
         return self.read(Statistic(AREA))
 
     def apply(self, function: Callable[[ROC], Any], shape: tuple[int, ...]) -> Array:
@@ -54,11 +54,10 @@ class Replicates(NamedTuple):
         width = math.prod(shape)
         intervals.require_room(len(self.seeds), width)
         table = np.full((len(self.seeds), VALUE + width), np.nan)
-        tally_of, places = self.resampler.tallies(), np.empty(len(self.curve._tp), np.intp)
+        tallies, places = self.resampler.tallies(self.seeds), np.empty(len(self.curve._tp), np.intp)
         scale, weighted = self.curve._scale, self.curve.weighted
         with Progress(len(self.seeds), "resample", self.progress) as bar:
-            for seed, row in zip(self.seeds, table, strict=True):
-                tp, fp = tally_of(seed)
+            for (tp, fp), row in zip(tallies, table, strict=True):
                 row[0], row[1] = pos, neg = tp[-1], fp[-1]
                 if pos and neg:
                     kept = places[: find_rises(tp, fp, places)]
@@ -69,11 +68,8 @@ class Replicates(NamedTuple):
 
     def auc_skewness(self) -> Any:
         """BCa's acceleration for the AUC, whose jackknife has a closed form."""
-        curve = self.curve
-        if self.resampler.is_plain:
-            return intervals.acceleration_from(*influence_powers(curve._tp, curve._fp, curve.auc))
-        influence = self.resampler.auc_influence(curve._tp, curve._fp, curve.auc)
-        return intervals.acceleration(influence[s] for s in schemes.strata(self.resampler.draws))
+        powers = self.resampler.influence_powers(self.curve._tp, self.curve._fp, self.curve.auc)
+        return intervals.acceleration_from(*powers)
 
     def jackknife_skewness(self, measure: Measure) -> Any:
         """BCa's acceleration for any statistic, by leaving out a group of units at a time."""
@@ -83,20 +79,6 @@ class Replicates(NamedTuple):
         usable = table[:, :VALUE].all(axis=1) & np.isfinite(table).all(axis=1)
         values = [table[s][usable[s], VALUE:] for s in strata]
         return intervals.acceleration(own * (1 / len(own) - 1) for own in values if len(own))
-
-    def estimate(
-        self,
-        value: Any,
-        table: Array,
-        method: str,
-        confidence: Confidence,
-        skewness: Callable[[], Any],
-        limits: tuple[float, float],
-    ) -> Estimate:
-        """The interval from `table`, whose resamples all have both classes."""
-        return resampled_estimate(
-            value, table, len(self.seeds), method, confidence, skewness, limits
-        )
 
     def with_width(self, found: Estimate, statistic: Statistic, confidence: Confidence) -> Estimate:
         """Widen to Wilson's interval a rate that is 0 or 1, or that resampling cannot move."""
@@ -117,46 +99,49 @@ class Replicates(NamedTuple):
     def threshold(self, best: Any, vertices: Array, confidence: Confidence) -> Estimate:
         """A percentile interval whose ends are thresholds of the sample, of whatever type."""
         scale, last = self.curve._scale, len(self.curve._tp) - 1
-        ordered, levels = np.sort(vertices), (confidence.tail, 1 - confidence.tail)
-        high, low = (ordered[round(level * (len(ordered) - 1))] for level in levels)
+        levels, count = (confidence.tail, 1 - confidence.tail), len(vertices)
+        places = (float(round(level * (count - 1))) for level in levels)
+        high, low = map(int, quantiles(vertices.copy(), *places, np.empty(count)))
         high = 0 if confidence.alternative == "greater" else high
         low = last if confidence.alternative == "less" else low
-        values = scale.thresholds(vertices)
-        measurable = values.dtype.kind == "f" and np.abs(values).max() < 1e150
-        error = float(values.std(ddof=1)) if measurable else math.nan
-        ends, dropped = map(scale.threshold, (low, high)), len(self.seeds) - len(vertices)
+        values = scale.thresholds(vertices.astype(np.intp))
+        measurable = values.dtype.kind == "f" and np.maximum.reduce(np.abs(values)) < 1e150
+        error = describe(values.astype(float, copy=False), 0.0, 0.0)[0] if measurable else math.nan
+        ends, dropped = map(scale.threshold, (low, high)), len(self.seeds) - count
         return Estimate(best, *ends, error, confidence.level, "percentile", values, dropped)  # type: ignore[call-arg]
 
     def out_of_bag(self, rates: Array, base: Any, confidence: Confidence) -> Estimate | None:
         """The mean and range of a rate on undrawn rows; None if hardly a resample left any."""
-        kept = rates[~np.isnan(rates)]
+        kept = rates[rates == rates]
         if len(kept) < 2:
             return None
-        table = np.column_stack([np.ones((len(kept), VALUE)), kept])
-        found = self.estimate(float(kept.mean()), table, "percentile", confidence, float, (0, 1))
-        found = replace(found, method="out-of-bag", n_one_class=len(self.seeds) - len(rates))
+        mean, count = (
+            float(np.add.reduce(kept)) / len(kept),
+            len(self.seeds) - len(rates) + len(kept),
+        )
+        found = resampled_estimate(mean, kept, count, "out-of-bag", confidence)
         return self.with_width(found, Statistic(AREA, base=base), confidence)
 
 
 def resampled_estimate(
     value: Any,
-    table: Array,
+    values: Array,
     n_resamples: int,
     method: str,
     confidence: Confidence,
-    skewness: Callable[[], Any],
-    limits: tuple[float, float],
+    skewness: Any = 0.0,
+    limits: tuple[float, float] = (0, 1),
 ) -> Estimate:
-    skew = skewness() if method == "bca" else 0.0
+    """The interval from `values`, which has a row for each resample with both classes."""
     if isinstance(value, np.ndarray):
-        values = table[:, VALUE:]
-        each = zip(value.ravel().tolist(), values.T, np.broadcast_to(skew, value.size), strict=True)
+        skews = np.broadcast_to(skewness, value.size)
+        each = zip(value.ravel().tolist(), values.T.copy(), skews, strict=True)
         ends = [intervals.bootstrap_ends(v, own, method, confidence, a) for v, own, a in each]
         low, high, error = np.reshape(ends, (-1, 3)).T.reshape(3, *value.shape)
         values = values.reshape(len(values), *value.shape).copy()
     else:
-        values = table[:, VALUE].copy()
-        skew = skew if isinstance(skew, float) else float(np.ravel(skew)[0])
+        values = values.flatten()
+        skew = skewness if isinstance(skewness, float) else skewness.item()
         low, high, error = intervals.bootstrap_ends(value, values, method, confidence, skew)
     low, high = confidence.ends(low, high, *limits)
     return Estimate(

@@ -49,7 +49,7 @@ def partial_auc(fpr: Any = None, tpr: Any = None, standardized: bool = False) ->
 def crossings(a: float, b: float, levels: Array) -> Statistic:
     """Where the curve meets `a * fpr + b * tpr = level`: the FPR, or the TPR if b is 0."""
     base: Literal["pos", "neg", "both"] = "pos" if b == 0 else "neg" if a == 0 else "both"
-    return Statistic(readings.CROSSINGS, np.append((a, b), levels), levels.shape, base)
+    return Statistic(readings.CROSSINGS, np.concatenate(((a, b), levels), None), levels.shape, base)
 
 
 def tpr_at(fpr: Any) -> Statistic:

@@ -259,11 +259,11 @@ def curve_of_sample(sample: Sample) -> ROC:
 
 def curve_of_ordering(sample: Sample, ordered: ordering.Ordering, weights: Array) -> ROC:
     """The curve of a sorted sample, whose weights, if any, are given in sorted order."""
-    scores, tp, fp = tally.tally_ordered(ordered, weights, sample.score_dtype)
-    scale = scale_of(scores, sample)
     if len(weights):
-        return summarised_curve(scale, tp, fp, areas.summarise_ordered(ordered, weights), True)
-    pairs = areas.pairs_of(ordered)
+        (scores, tp, fp), summary = areas.summarised_tally(ordered, weights, sample.score_dtype)
+        return summarised_curve(scale_of(scores, sample), tp, fp, summary, True)
+    scores, tp, fp = tally.tally_ordered(ordered, weights, sample.score_dtype)
+    pairs, scale = areas.pairs_of(ordered), scale_of(scores, sample)
     return ROC(areas.ratio(*pairs), pairs[1], pairs[2], False, "exact", scale, tp, fp)
 
 

@@ -60,9 +60,9 @@ def _summarise(sample: Sample, key: tuple[int, ...], moments: bool) -> _Portion:
 
 def _outline(sample: Sample, key: tuple[int, ...], max_points: int) -> _Portion:
     ordered = ordering.order(sample, sample.loads)
-    found = _, tp, fp = tally.tally_ordered(ordered, ordered.loads, sample.score_dtype)
-    cells = cells_between(found, _spaced(tp, fp, 2 * max_points))
-    return _Portion(areas.summarise_ordered(ordered, ordered.loads), cells, len(tp) - 1)
+    found, summary = areas.summarised_tally(ordered, ordered.loads, sample.score_dtype)
+    cells = cells_between(found, _spaced(found.tp, found.fp, 2 * max_points))
+    return _Portion(summary, cells, len(found.tp) - 1)
 
 
 def _resample(sample: Sample, key: tuple[int, ...], entropy: int, count: int) -> _Portion:
@@ -210,13 +210,10 @@ def bootstrap_auc(
     intervals.require_room(count, 3 * (len(found.edges) + 1))
     portions, summary = _reduce(found, pos_label, partial(_resample, entropy=entropy, count=count))
     pos, neg, aucs = np.array([portion.resamples for portion in portions]).transpose(2, 0, 1)
-    table = np.column_stack([pos.sum(axis=0), neg.sum(axis=0), np.zeros(count)])
-    kept = intervals.two_class_resamples(table, 2)
-    table, pos, neg, aucs = table[kept], pos[:, kept], neg[:, kept], aucs[:, kept]
-    pos, neg = pos / table[:, 0], neg / table[:, 1]
-    table[:, 2] = (neg * (pos.cumsum(axis=0) - pos * (1 - aucs))).sum(axis=0).clip(0, 1)
-    estimate = resampled_estimate(
-        float(summary[AUC]), table, count, method, confidence, float, (0, 1)
-    )
+    totals = np.column_stack([pos.sum(axis=0), neg.sum(axis=0)])
+    kept = intervals.two_class_resamples(totals, 2)
+    pos, neg, aucs = pos[:, kept] / totals[kept, 0], neg[:, kept] / totals[kept, 1], aucs[:, kept]
+    values = (neg * (pos.cumsum(axis=0) - pos * (1 - aucs))).sum(axis=0).clip(0, 1)
+    estimate = resampled_estimate(float(summary[AUC]), values, count, method, confidence)
     lone = 1 in summary[[N_POS, N_NEG]]
     return with_score_fallback(estimate, lone, lambda: variance.spread_of(summary), confidence)

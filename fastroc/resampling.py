@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import cache, cached_property
+from functools import cached_property
 from typing import Any, Literal, TypedDict, Unpack
 
 import numpy as np
@@ -15,7 +15,14 @@ from ._inputs.rows import read_sample
 from ._kernels.readings import AREA, FIRST_VERTEX
 from ._kernels.resamples import VALUE
 from ._progress import checked_progress
-from ._replicates import Measure, Replicates, is_stuck, replicate, with_score_fallback
+from ._replicates import (
+    Measure,
+    Replicates,
+    is_stuck,
+    replicate,
+    resampled_estimate,
+    with_score_fallback,
+)
 from ._results import Result, result
 from ._statistics import Statistic
 from ._types import Alternative, Array, ArrayLike, NanPolicy
@@ -91,11 +98,10 @@ class Bootstrap(Result):
         """The AUC. Where resampling cannot show its error, as at 1, the interval is `auc_ci`'s."""
         method, confidence = self._checked(how, "bca")
         replicates, curve = self._replicates, self.curve
-        table = replicates.aucs()
-        if not self._keeps_classes:
-            table = table[intervals.two_class_resamples(table, 2)]
-        found = replicates.estimate(
-            curve.auc, table, method, confidence, replicates.auc_skewness, (0, 1)
+        values = self._two_class_values(replicates.aucs(), 2)
+        skewness = replicates.auc_skewness() if method == "bca" else 0.0
+        found = resampled_estimate(
+            curve.auc, values, self.n_resamples, method, confidence, skewness
         )
         by_cluster = replicates.cluster_spread
         lone = 1 in (curve.n_pos, curve.n_neg) or (by_cluster and math.isnan(by_cluster.variance))
@@ -131,7 +137,7 @@ class Bootstrap(Result):
         def measure(replicates: Replicates) -> Array:
             return replicates.read(Statistic(FIRST_VERTEX), only)
 
-        rates, _ = self._rates(point, measure, None, how)
+        rates, _ = self._rates(point, measure, None, how, 2)
         fixed = Estimate(threshold, threshold, threshold, 0.0, rates[0].confidence_level, "fixed")
         return BootstrapPoint(fixed, *rates)
 
@@ -192,11 +198,18 @@ class Bootstrap(Result):
         value = np.asarray(statistic(self.curve))
         if value.dtype.kind not in "biuf":
             raise TypeError(f"statistic must return a number or an array of numbers, not {value!r}")
-        table, skewness = self._measured(lambda own: own.apply(statistic, value.shape), 3)
-        if undefined := int(np.isnan(table).any(axis=1).sum()):
+
+        def measure(replicates: Replicates) -> Array:
+            return replicates.apply(statistic, value.shape)
+
+        values = self._two_class_values(measure(self._replicates), 2)
+        if undefined := int(np.isnan(values).any(axis=1).sum()):
             raise ValueError(f"statistic returned NaN for {undefined} of the resamples")
         estimate = value.astype(float) if value.shape else float(value)
-        return self._replicates.estimate(estimate, table, method, confidence, skewness, UNBOUNDED)
+        skewness = self._skewness(measure, method)
+        return resampled_estimate(
+            estimate, values, self.n_resamples, method, confidence, skewness, UNBOUNDED
+        )
 
     def _checked(self, how: IntervalOptions, method: str = "percentile") -> tuple[str, Confidence]:
         if not how:
@@ -207,18 +220,24 @@ class Bootstrap(Result):
         confidence = checked_confidence(level, how.get("alternative", self.alternative))
         return intervals.checked_method(how.get("method", method)), confidence
 
-    def _measured(self, measure: Measure, stacklevel: int) -> tuple[Array, Callable[[], Any]]:
-        """The rows of the two-class resamples, and a way to get each column's acceleration."""
-        table = measure(self._replicates)
-        skewness = cache(lambda: self._replicates.jackknife_skewness(measure))
-        return table[intervals.two_class_resamples(table, stacklevel)], skewness
+    def _two_class_values(self, table: Array, stacklevel: int) -> Array:
+        """The statistics in a `Measure`'s table, for the resamples that have both classes."""
+        if self._keeps_classes:
+            return table[:, VALUE:]
+        return table[intervals.two_class_resamples(table, stacklevel + 1), VALUE:]
+
+    def _skewness(self, measure: Measure, method: str) -> Any:
+        return self._replicates.jackknife_skewness(measure) if method == "bca" else 0.0
 
     def _read(self, statistic: Statistic, how: IntervalOptions) -> Estimate:
         method, confidence = self._checked(how)
-        replicates, raw = self._replicates, statistic._replace(offset=0.0, factor=1.0)
-        table, skewness = self._measured(lambda own: own.read(raw), 4)
-        value = self.curve._read(raw)
-        found = replicates.estimate(value, table, method, confidence, skewness, (0, raw.top))
+        replicates = self._replicates
+        raw = statistic if statistic.factor == 1 else statistic._replace(offset=0.0, factor=1.0)
+        values, value = self._two_class_values(replicates.read(raw), 3), self.curve._read(raw)
+        skewness = self._skewness(lambda own: own.read(raw), method)
+        found = resampled_estimate(
+            value, values, self.n_resamples, method, confidence, skewness, (0, raw.top)
+        )
         found = replicates.with_width(found, raw, confidence)
         if statistic.factor == 1:
             return found
@@ -231,7 +250,12 @@ class Bootstrap(Result):
         )
 
     def _rates(
-        self, point: OperatingPoint, measure: Measure, costs: Costs | None, how: IntervalOptions
+        self,
+        point: OperatingPoint,
+        measure: Measure,
+        costs: Costs | None,
+        how: IntervalOptions,
+        stacklevel: int,
     ) -> tuple[list[Estimate], Array]:
         """TPR, FPR, their difference and the cost if any; and the kernel's table of points."""
         method, confidence = self._checked(how)
@@ -242,41 +266,34 @@ class Bootstrap(Result):
 
         def with_figures(own: Replicates) -> Array:
             table = measure(own)
-            derived = figures(table[:, VALUE + 1], table[:, VALUE + 2])
-            kept = table[:, VALUE:] if own is replicates else table[:, :0]
-            return np.column_stack([table[:, :VALUE], *derived, kept])
+            return np.column_stack([table[:, :VALUE], *figures(*table.T[VALUE + 1 : VALUE + 3])])
 
-        table, skewness = self._measured(with_figures, 5)
-        limits = [(0, 1), (0, 1), (-1, 1), UNBOUNDED]
+        points = self._two_class_values(measure(replicates), stacklevel + 1)
+        own, drawn = figures(point.tpr, point.fpr), figures(points[:, 1], points[:, 2])
+        skews = np.zeros(len(own)) + self._skewness(with_figures, method)
+        each = zip(own, drawn, skews.tolist(), [(0, 1), (0, 1), (-1, 1), UNBOUNDED], strict=False)
         found = [
-            replicates.estimate(
-                value,
-                table[:, [0, 1, VALUE + i]],
-                method,
-                confidence,
-                lambda i=i: skewness()[i],  # type: ignore[misc]
-                limits[i],
-            )
-            for i, value in enumerate(figures(point.tpr, point.fpr))
+            resampled_estimate(value, values, self.n_resamples, method, confidence, skew, limits)
+            for value, values, skew, limits in each
         ]
         tpr = found[0] = replicates.with_width(found[0], Statistic(AREA, base="pos"), confidence)
         fpr = found[1] = replicates.with_width(found[1], Statistic(AREA, base="neg"), confidence)
         # A figure that no resample moves takes its ends from those of the two rates.
-        corners = np.array([figures(tpr.low, fpr.high), figures(tpr.high, fpr.low)])
+        corners = figures(tpr.low, fpr.high), figures(tpr.high, fpr.low)
         for i in range(2, len(found)):
             if is_stuck(found[i]):
-                low, high = sorted(corners[:, i].tolist())
+                low, high = sorted(corner[i] for corner in corners)
                 found[i] = replace(found[i], low=low, high=high, method="from the rates' intervals")
-        return found, table[:, VALUE + len(found) :]
+        return found, points
 
     def _best(
         self, statistic: Statistic, costs: Costs | None, how: IntervalOptions
     ) -> BootstrapPoint:
         curve, replicates, (_, confidence) = self.curve, self._replicates, self._checked(how)
         point = curve._point(int(curve._read(statistic)))
-        rates, table = self._rates(point, lambda own: own.read(statistic), costs, how)
+        rates, table = self._rates(point, lambda own: own.read(statistic), costs, how, 3)
         return BootstrapPoint(
-            replicates.threshold(point.threshold, table[:, 0].astype(np.intp), confidence),
+            replicates.threshold(point.threshold, table[:, 0], confidence),
             tpr=rates[0],
             fpr=rates[1],
             youden_index=rates[2],

@@ -15,6 +15,7 @@ from fastroc import _progress
 from fastroc._engine import schemes
 from fastroc._engine.resampler import Resampler
 from fastroc._kernels import draws
+from fastroc._kernels.distributions import quantiles
 from fastroc._kernels.jit import kernel
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*resamples have only one class")
@@ -30,8 +31,8 @@ def lanes(request, monkeypatch):
 def drawn_counts(y, s, **how):
     """How often each row is in each resample, for distinct scores."""
     boot = fr.bootstrap(y, s, rng=0, **how)
-    tally_of, seeds = boot._replicates.resampler.tallies(), boot._replicates.seeds
-    by_rank = [np.diff(np.add(*tally_of(seed))) for seed in seeds]
+    tallies = boot._replicates.resampler.tallies(boot._replicates.seeds)
+    by_rank = [np.diff(tp + fp) for tp, fp in tallies]
     return np.array(by_rank)[:, stats.rankdata(-np.asarray(s)).astype(int) - 1].astype(int)
 
 
@@ -97,7 +98,10 @@ def test_poisson_counts_match_the_twin(lanes, seed, eighths, mean):
     size, tp = 8 * eighths, np.arange(8.0 * eighths + 1)
     plain = Resampler.of_counts(tp, 0 * tp, "poisson", 1)
     scheme = plain.draws._replace(laws=np.array([schemes.poisson_law(mean)] * 2))
-    found = np.diff(plain._replace(draws=scheme).tallies()(seed)[0])
+    *_, (drawn, _) = plain._replace(draws=scheme).tallies(
+        range(seed - seed % scheme.lanes, seed + 1)
+    )
+    found = np.diff(drawn)
     assert len(found) == size
     assert found.tolist() == drawn_by_the_twin(scheme, seed)
 
@@ -119,6 +123,20 @@ def test_the_distribution_is_that_of_a_naive_bootstrap(lanes, sample, rng):
         stats.ks_2samp(fr.bootstrap(y, s, n_resamples=4000, rng=1).auc().distribution, naive).pvalue
         > 0.01
     )
+
+
+@given(
+    st.lists(st.integers(-3, 40) | st.sampled_from([-np.inf, np.inf]), min_size=2, max_size=80),
+    st.floats(0, 1),
+)
+def test_quantiles_match_a_sort(values, level):
+    values, last = np.array(values, float), len(values) - 1
+    ordered, space = np.sort(values), np.empty(last + 1)
+    for place in range(last + 1):
+        found = quantiles(values, float(place), float(last - place), space)
+        assert found == (ordered[place], ordered[last - place])
+    values = values.clip(-9, 99)
+    assert quantiles(values, level * last, 0.0, space)[0] == close(np.quantile(values, level))
 
 
 def readings(subject):

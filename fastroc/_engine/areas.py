@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
@@ -117,6 +118,15 @@ def _merge_parts(table: Array, wins: Array | None) -> Array:
     if wins is not None:
         row[AUC] = ratio(*join_pairs(wins.tolist(), *table.T[[N_POS, N_NEG]].astype(int).tolist()))
     return row
+
+
+def summarised_tally(
+    ordered: Ordering, weights: Array, dtype: np.dtype[Any]
+) -> tuple[Tally, Array]:
+    """`tally_ordered` and `summarise_ordered`, which can share the totals of the parts."""
+    table = _summarise_parts(ordered, weights, True)
+    found = tally.tally_ordered(ordered, weights, dtype, table[:, POS : NEG + 1])
+    return found, _merge_parts(table, None if len(weights) else ordered.twice_wins)
 
 
 def summarise_ordered(ordered: Ordering, weights: Array, *, moments: bool = True) -> Array:

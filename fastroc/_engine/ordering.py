@@ -20,7 +20,7 @@ WHOLE_ROWS = 24_000
 """Up to here, one thread sorts the sample whole."""
 
 
-@dataclass(frozen=True)
+@dataclass
 class Ordering:
     """A sample from its highest score down, in parts by score range."""
 
@@ -33,6 +33,9 @@ class Ordering:
     n_pos: Array
     n_distinct: Array
 
+    def __post_init__(self) -> None:
+        self.vertices_above = running_total(self.n_distinct)
+
     @property
     def n_neg(self) -> Array:
         counts: Array = self.bounds[1:] - self.bounds[:-1] - self.n_pos
@@ -40,11 +43,14 @@ class Ordering:
 
     def parts(self, weights: Array) -> Parts:
         """The kernels' view, with these weights in sorted order."""
-        return Parts(self.words, weights, self.bounds, running_total(self.n_distinct))
+        return Parts(self.words, weights, self.bounds, self.vertices_above)
 
     def each_run(self, work: Callable[[int, int], object]) -> None:
         """Call `work(first, last)` on runs of parts, on all threads."""
-        threads.run(lambda run: work(*run), part_runs(self.bounds, self.workers), self.workers)
+        if len(self.words) <= WHOLE_ROWS:
+            work(0, len(self.n_pos))
+        else:
+            threads.run(lambda run: work(*run), part_runs(self.bounds, self.workers), self.workers)
 
 
 def running_total(values: Array, dtype: Any = None) -> Array:

@@ -22,12 +22,20 @@ _SCORES = frozenset(map(np.dtype, (np.float64, np.float32, np.int64)))
 _LABELS = _SCORES | frozenset(map(np.dtype, (bool, np.int32, np.int8, np.uint8)))
 
 
-def _are_plain(labels: Any, scores: Any) -> bool:
+def _are_plain(labels: Any, scores: Any, weights: Any = None) -> bool:
     return (
         type(labels) is type(scores) is np.ndarray
         and scores.dtype in _SCORES
         and labels.dtype in _LABELS
         and labels.shape == scores.shape == (scores.size,)
+        and (
+            weights is None
+            or (
+                type(weights) is np.ndarray
+                and weights.dtype == _FLOAT
+                and weights.shape == scores.shape
+            )
+        )
     )
 
 
@@ -43,14 +51,16 @@ def _positives(labels: Array) -> Array | None:
     return positive if mark_ones(_packed(labels), positive) else None
 
 
-def quick_sample(labels: Any, scores: Any) -> Sample | None:
+def quick_sample(labels: Any, scores: Any, weights: Any) -> Sample | None:
     """The sample of unchecked input, if it is small and clean and has both classes."""
-    if not _are_plain(labels, scores) or len(scores) > ordering.WHOLE_ROWS:
+    if not _are_plain(labels, scores, weights) or len(scores) > ordering.WHOLE_ROWS:
         return None
     positive, scores = _positives(labels), _packed(scores)
     if positive is None or not small.is_rankable(scores, positive):
         return None
-    return Sample(positive, scores)
+    if weights is not None and not small.check_weights(weights := _packed(weights)):
+        return None
+    return Sample(positive, scores, True, weights)
 
 
 def _large_score(labels: Array, scores: Array, weights: Array | None, precision: bool) -> float:
@@ -69,13 +79,9 @@ def _large_score(labels: Array, scores: Array, weights: Array | None, precision:
 
 def quick_score(labels: Any, scores: Any, weights: Any, precision: bool) -> float:
     """The AUC or average precision of unchecked input; negative unless it is clean."""
-    if not _are_plain(labels, scores):
+    if not _are_plain(labels, scores, weights):
         return -1.0
     n = len(scores)
-    if weights is not None and (
-        type(weights) is not np.ndarray or weights.dtype != _FLOAT or weights.shape != (n,)
-    ):
-        return -1.0
     if n > ordering.WHOLE_ROWS:
         return _large_score(labels, scores, weights, precision)
     if (positive := _positives(labels)) is None:

@@ -1,17 +1,18 @@
 """Running the resampling kernels over one sorted sample."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from .._kernels import resamples as kernels
-from .._kernels.draws import Draws, counts_buffer, draw_space
-from .._kernels.lanes import LANES
+from .._kernels import skewness
+from .._kernels.draws import Draws, draw_space, sheet_buffer
+from .._kernels.lanes import BUNDLE, LANES
 from .._kernels.readings import AREA, AVERAGE_PRECISION, FIRST_VERTEX, Reading
 from .._kernels.resampled_areas import find_steps, resample_areas, sheet_areas
 from .._kernels.resamples import VALUE, Bench, Side
-from .._kernels.skewness import add_influence
+from .._kernels.sheets import SheetBench, sheet_readings
 from .._kernels.sweep import split_classes
 from .._types import Array
 from . import schemes, tally, threads
@@ -57,19 +58,10 @@ def shared_units(design: Design, resampling: str) -> Units:
     return Units(draws, numbers if ids is None else numbers[ids])
 
 
-def _by_class(ordered: Ordering, values: Array) -> tuple[Array, Array]:
-    if len(values) == 0:
-        return values, values
-    sizes = ordered.n_pos.sum(), ordered.n_neg.sum()
-    pos, neg = (np.empty(size + 1, values.dtype) for size in sizes)
-    split_classes(ordered.words, values, pos, neg)
-    return pos[:-1], neg[:-1]
-
-
 class Resampler(NamedTuple):
     """A sample's two classes in sorted order, and how their rows are drawn.
 
-    A resample is named by its seed, and seeds run on one by one.
+    A resample is named by its seed. Seeds run on one by one from a multiple of LANES.
     """
 
     draws: Draws
@@ -88,59 +80,75 @@ class Resampler(NamedTuple):
     @classmethod
     def of_ordering(cls, ordered: Ordering, weights: Array, units: Units | str) -> "Resampler":
         """For sorted rows with their weights. With shared `units`, the loads must be the slots."""
-        _, tp, fp = tally.tally_ordered(ordered, NO_WEIGHTS, None)
-        plain = cls.of_counts(
-            tp, fp, units if isinstance(units, str) else "poisson", ordered.workers
+        parts, n_pos = ordered.parts(weights), int(np.add.reduce(ordered.n_pos))
+        n_neg, stops = (
+            len(ordered.words) - n_pos,
+            np.zeros((2, parts.vertices_above[-1] + 1), np.uint32),
         )
-        draws, numbers = plain.draws, NO_UNITS
-        if not isinstance(units, str):
-            draws, numbers = units.draws, units.of_slot[ordered.loads]
-        own = zip(
-            plain.sides, _by_class(ordered, numbers), _by_class(ordered, weights), strict=True
-        )
-        pos, neg = (side._replace(units=rows, weights=loads) for side, rows, loads in own)
-        return cls(draws, (pos, neg), ordered.workers, len(numbers) == len(weights) == 0)
+
+        def by_class(values: Array) -> tuple[Array, Array]:
+            pos, neg = (np.empty(min(n, len(values)) + 1, values.dtype) for n in (n_pos, n_neg))
+            split_classes(parts, values, pos, neg, stops)
+            return pos[:-1], neg[:-1]
+
+        if isinstance(units, str):
+            (draws, start), numbers = schemes.scheme(n_pos, n_neg, units), (NO_UNITS, NO_UNITS)
+            masses = by_class(weights)
+        else:
+            draws, start, numbers = units.draws, 0, by_class(units.of_slot[ordered.loads])
+            masses = by_class(weights) if len(weights) else (weights, weights)
+        pos, neg = map(Side, (0, start), numbers, masses, stops)
+        return cls(draws, (pos, neg), ordered.workers, isinstance(units, str) and len(weights) == 0)
 
     @property
     def _rows(self) -> list[int]:
         return [int(side.stops[-1]) for side in self.sides]
 
-    def _bench(self, n_vertices: int) -> Bench:
-        units = schemes.n_units(self.draws)
-        counts, space = counts_buffer(units), draw_space(units, self.draws.lanes)
+    def _sheet(self) -> tuple[Array, Array]:
+        return sheet_buffer(schemes.n_units(self.draws), self.draws.lanes), draw_space()
+
+    def _bench(self, n_vertices: int, n_curves: int = BUNDLE) -> Bench | SheetBench:
+        counts, space = self._sheet()
+        if self.draws.lanes == LANES:
+            running = np.zeros((2, (max(self._rows) + 1) * BUNDLE))
+            return SheetBench(counts, space, running, np.empty((n_curves, 2, n_vertices)))
         wound = len(counts) * self.is_plain
         clock = np.empty(wound, np.uint32), np.empty(8 * wound, np.uint8)
-        running = np.zeros(0 if self.is_plain else kernels.CLIMB_ROWS + 1)
-        return Bench(counts, space, *clock, running, np.empty(n_vertices), np.empty(n_vertices))
+        climbed = np.zeros(0 if self.is_plain else kernels.CLIMB_ROWS + 1)
+        return Bench(counts, space, *clock, climbed, np.empty((1, 2, n_vertices)))
+
+    @property
+    def _readings(self) -> Callable[..., None]:
+        return sheet_readings if self.draws.lanes == LANES else kernels.resample_readings
 
     def _run(
         self,
-        work: Callable[[int, Bench, Array], object],
+        work: Callable[[int, Any, Array], object],
         seeds: range,
         width: int,
-        n_vertices: int,
+        make_bench: Callable[[], Any],
+        bench_bytes: int,
         report: Report,
     ) -> Array:
         out, cost = np.zeros((len(seeds), VALUE + width)), sum(self._rows) + 40 * width + 100
-        scratch = 3 * cost + 16 * n_vertices
-        workers = min(threads.thread_count(self.workers), max(SCRATCH_BYTES // scratch, 2))
-        n_tasks, lanes = -(-len(seeds) * cost // TASK_DRAWS), self.draws.lanes
-        if len(seeds) * cost > SHARED_DRAWS:
-            n_tasks = -(-n_tasks // (4 * workers)) * 4 * workers
+        if len(seeds) * cost <= SHARED_DRAWS:
+            work(seeds.start, make_bench(), out)
+            report(len(out))
+            return out
+        most_workers = max(SCRATCH_BYTES // (3 * cost + bench_bytes), 2)
+        workers, lanes = min(threads.thread_count(self.workers), most_workers), self.draws.lanes
+        n_tasks = -(-len(seeds) * cost // (TASK_DRAWS * 4 * workers)) * 4 * workers
         step = -(-len(seeds) // (n_tasks * lanes)) * lanes
-        benches: list[Bench] = []
+        benches: list[Any] = []
 
         def fill(first: int) -> None:
             own = out[first : first + step]
-            with threads.borrowed(benches, lambda: self._bench(n_vertices)) as bench:
+            with threads.borrowed(benches, make_bench) as bench:
                 work(seeds[first], bench, own)
             report(len(own))
 
         threads.run(fill, range(0, len(seeds), step), workers)
         return out
-
-    def _stops(self, vertices: Any) -> Array:
-        return np.array([side.stops[vertices] for side in self.sides])
 
     def read(
         self, reading: Reading, seeds: range, report: Report, vertices: Array | None = None
@@ -151,44 +159,29 @@ class Resampler(NamedTuple):
         """
         pos, neg = self.sides
         if vertices is None and reading.kind == AREA and self.is_plain:
-            return self._read_areas(seeds, report)
-        if vertices is None and reading.kind == AVERAGE_PRECISION:
-            rises = np.concatenate([[True], pos.stops[1:-1] != pos.stops[:-2], [True]])
-            vertices = np.flatnonzero(rises)
-        stops = self._stops(tally.corners(pos.stops, neg.stops) if vertices is None else vertices)
+            return self.areas(seeds, report)
+        if vertices is None:
+            vertices = tally.corners(pos.stops, neg.stops, reading.kind == AVERAGE_PRECISION)
+        stops, read = np.array([pos.stops.take(vertices), neg.stops.take(vertices)]), self._readings
 
-        def work(seed: int, bench: Bench, out: Array) -> None:
-            kernels.resample_readings(self.draws, seed, self.sides, stops, reading, bench, out)
+        def work(seed: int, bench: Any, out: Array) -> None:
+            read(self.draws, seed, self.sides, stops, reading, bench, out)
 
-        width = 5 if reading.kind >= FIRST_VERTEX else tally.n_values(reading)
-        most = STRETCH_VERTICES if reading.kind in (AREA, AVERAGE_PRECISION) else stops.shape[1]
-        return self._run(work, seeds, width, min(most, stops.shape[1]), report)
+        width, size = 5 if reading.kind >= FIRST_VERTEX else tally.n_values(reading), len(vertices)
+        if reading.kind in (AREA, AVERAGE_PRECISION) and self.draws.lanes == 1:
+            size = min(size, STRETCH_VERTICES)
+        return self._run(work, seeds, width, lambda: self._bench(size), 16 * size, report)
 
-    def is_quick(self, seeds: range) -> bool:
-        """Whether `quick_areas` applies, and is done before a second thread would be of use."""
-        draws = self.draws
-        return (
-            self.is_plain and draws.lanes == LANES and len(seeds) * sum(draws.sizes) <= SHARED_DRAWS
-        )
-
-    def _sheet_areas(self, seed: int, space: Array, out: Array) -> None:
+    def areas(self, seeds: range, report: Report) -> Array:
+        """`read` of the AUC, for a sample that `is_plain`."""
         pos, neg = self.sides
-        sheet_areas(self.draws, seed, pos.stops, neg.stops, neg.first_unit, space, out)
-
-    def quick_areas(self, seeds: range) -> Array:
-        """`read` of the AUC in one call."""
-        out = np.empty((len(seeds), VALUE + 1))
-        self._sheet_areas(seeds.start, draw_space(schemes.n_units(self.draws), LANES), out)
-        return out
-
-    def _read_areas(self, seeds: range, report: Report) -> Array:
         if self.draws.lanes == LANES:
 
-            def in_lanes(seed: int, bench: Bench, out: Array) -> None:
-                self._sheet_areas(seed, bench.space, out)
+            def in_lanes(seed: int, sheet: tuple[Array, Array], out: Array) -> None:
+                sheet_areas(self.draws, seed, pos.stops, neg.stops, neg.first_unit, *sheet, out)
 
-            return self._run(in_lanes, seeds, 1, 0, report)
-        (pos, neg), (n_pos, n_neg) = self.sides, self._rows
+            return self._run(in_lanes, seeds, 1, self._sheet, 0, report)
+        n_pos, n_neg = self._rows
         most = min(n_pos, n_neg + 1, len(pos.stops)) + 1
         steps, ties = np.empty((most, 2), np.uint32), np.empty((most, 4), np.uint32)
         n_steps, n_ties = find_steps(pos.stops, neg.stops, neg.first_unit, steps, ties)
@@ -201,22 +194,19 @@ class Resampler(NamedTuple):
         def work(seed: int, bench: Bench, out: Array) -> None:
             resample_areas(self.draws, seed, *plan, bench, out)
 
-        return self._run(work, seeds, 1, 0, report)
+        return self._run(work, seeds, 1, lambda: self._bench(0), 0, report)
 
-    def tallies(self) -> Callable[[int], tuple[Array, Array]]:
-        """A function from a seed to its resample's totals at every vertex."""
-        stops, reading = self._stops(slice(None)), tally.reading(AREA)
-        bench, out = self._bench(stops.shape[1]), np.empty((1, VALUE + 1))
+    def tallies(self, seeds: range) -> Iterator[Array]:
+        """Each resample's `tp` and `fp` at every vertex, which later ones overwrite."""
+        stops, lanes = np.array([side.stops for side in self.sides]), self.draws.lanes
+        bench, out = self._bench(stops.shape[1], lanes), np.empty((lanes, VALUE + 1))
+        for seed in seeds[::lanes]:
+            self._readings(self.draws, seed, self.sides, stops, tally.reading(AREA), bench, out)
+            yield from bench.curves[: seeds.stop - seed]
 
-        def of_seed(seed: int) -> tuple[Array, Array]:
-            kernels.resample_readings(self.draws, seed, self.sides, stops, reading, bench, out)
-            return bench.tp, bench.fp
-
-        return of_seed
-
-    def auc_influence(self, tp: Array, fp: Array, auc: float) -> Array:
-        """Each unit's influence on the AUC of the sample's own curve."""
+    def influence_powers(self, tp: Array, fp: Array, auc: float) -> tuple[float, float]:
+        """The sums of the squares and cubes of the units' influences on the sample's own AUC."""
+        if self.is_plain:
+            return skewness.row_powers(tp, fp, auc)  # type: ignore[no-any-return]
         influence = np.zeros(schemes.n_units(self.draws))
-        add_influence(self.sides[0], float(tp[-1]), fp, 1 - auc, -1.0, influence)
-        add_influence(self.sides[1], float(fp[-1]), tp, auc, 1.0, influence)
-        return influence
+        return skewness.unit_powers(self.draws, self.sides, tp, fp, auc, influence)  # type: ignore[no-any-return]

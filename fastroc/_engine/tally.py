@@ -55,14 +55,20 @@ def tally(sample: Sample, *, with_scores: bool = True) -> Tally:
     return tally_ordered(ordered, ordered.loads, sample.score_dtype if with_scores else None)
 
 
-def tally_ordered(ordered: Ordering, weights: Array, dtype: np.dtype[Any] | None) -> Tally:
-    """The tally of sorted rows with these weights. Without a dtype, the scores are left empty."""
+def tally_ordered(
+    ordered: Ordering, weights: Array, dtype: np.dtype[Any] | None, totals: Array | None = None
+) -> Tally:
+    """The tally of sorted rows with these weights. Without a dtype, the scores are left empty.
+
+    `totals` has the weight of each class in each part, if that is known.
+    """
     parts = ordered.parts(weights)
-    totals = np.empty((len(ordered.n_pos), 2))
-    if len(weights):
-        ordered.each_run(lambda first, last: sweep.weigh_parts(parts, first, last, totals))
-    else:
-        totals[:, 0], totals[:, 1] = ordered.n_pos, ordered.n_neg
+    if totals is None:
+        totals = np.empty((len(ordered.n_pos), 2))
+        if len(weights):
+            ordered.each_run(lambda first, last: sweep.weigh_parts(parts, first, last, totals))
+        else:
+            totals[:, 0], totals[:, 1] = ordered.n_pos, ordered.n_neg
     above = running_total(totals)
     size = int(parts.vertices_above[-1]) + 1
     result = Tally(np.empty(0 if dtype is None else size, dtype), np.empty(size), np.empty(size))
@@ -111,11 +117,10 @@ def read(statistic: readings.Reading, tp: Array, fp: Array) -> Array:
     return values
 
 
-def corners(tp: Array, fp: Array) -> Array:
-    """The vertices that are not inside a run of one class."""
-    kept = np.ones(len(tp), bool)
-    kept[1:-1] = (tp[2:] != tp[:-2]) & (fp[2:] != fp[:-2])
-    return np.flatnonzero(kept)
+def corners(tp: Array, fp: Array, rises_only: bool = False) -> Array:
+    """Both ends, and the vertices that are not inside a run of one class, or else where tp rises."""
+    kept = np.empty(len(tp), np.int64)
+    return kept[: readings.find_corners(tp, fp, rises_only, kept)]
 
 
 def hull(tp: Array, fp: Array, weighted: bool) -> Array:

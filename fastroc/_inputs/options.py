@@ -54,10 +54,12 @@ def proportion(name: str, value: Any) -> float:
 def rates(name: str, value: Any) -> Array:
     """A number or an array of numbers from 0 to 1."""
     array = np.asarray(value)
+    if type(value) is float and 0 <= value <= 1:
+        return array
     if array.dtype.kind not in "iuf" or np.ma.is_masked(value):
         raise TypeError(f"{name} must be a number or an array of numbers, not {value!r}")
     outside = ~((array >= 0) & (array <= 1))
-    if outside.any():
+    if np.count_nonzero(outside):
         raise ValueError(f"{name} must lie between 0 and 1, not {array[outside][0]}")
     return array.astype(float)
 

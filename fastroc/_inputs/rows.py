@@ -202,8 +202,8 @@ def read_sample(
     workers: int | None = None,
 ) -> Sample:
     """A checked sample with both classes."""
-    plain = pos_label is sample_weight is cluster is workers is None and nan_policy == "raise"
-    if plain and (quick := quick_sample(y_true, y_score)) is not None:
+    plain = pos_label is cluster is workers is None and nan_policy == "raise"
+    if plain and (quick := quick_sample(y_true, y_score, sample_weight)) is not None:
         return quick
     how = {"sample_weight": sample_weight, "cluster": cluster, "nan_policy": nan_policy}
     rows = read_pair(y_true, y_score, workers=workers, **how)

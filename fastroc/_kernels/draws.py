@@ -19,7 +19,7 @@ from numba.cpython.unsafe.numbers import trailing_zeros
 
 from .intrinsics import WINDOW, top_bits, under_in_window, viewed
 from .jit import In, Out, helper, i64, inlined, u64
-from .lanes import LANES, load_bytes, plus, repeated, store
+from .lanes import LANES, load_counts, plus, repeated, store
 
 N_LIMITS, N_CUTOFFS = 5, 3 * WINDOW
 """A count above N_CUTOFFS has a chance under 2**-64."""
@@ -27,8 +27,8 @@ BLOCK_WORDS, POOL = 512, 1600
 UNDECIDED = 128
 HALF = 0xFFFFFFFF
 STEP = 0x9E3779B97F4A7C15
-# The 64-bit words of a `draw_space`.
-HELD, TOTALS, SCRATCH, SHEET = 0, 8, 40, 880
+SCRATCH, SPACE = 32, 872
+"""In the 64-bit words of a `draw_space`, where the lanes' totals end, and where the rest does."""
 
 
 class Draws(NamedTuple):
@@ -42,13 +42,13 @@ class Draws(NamedTuple):
     jackknife: In  # if not empty, each unit's group; a "seed" is then the group to leave out
 
 
-def counts_buffer(n_units: int) -> Out:
-    """A byte for each unit, as 64-bit words, with room for a last whole vector."""
-    return np.zeros(n_units // 8 + 9, np.uint64)
+def sheet_buffer(n_units: int, lanes: int) -> Out:
+    """A byte for each unit and lane, as 64-bit words, with room for a last whole vector."""
+    return np.zeros(n_units * lanes // 8 + 9, np.uint64)
 
 
-def draw_space(n_units: int, lanes: int) -> Out:
-    return np.zeros(SHEET + (n_units * lanes // 8 if lanes > 1 else 0), np.uint64)
+def draw_space() -> Out:
+    return np.zeros(SPACE, np.uint64)
 
 
 @inlined
@@ -154,15 +154,15 @@ def sum_rows(sheet: In, first: int, last: int) -> Any:
     """The total in each of LANES over these units, from a sheet's bytes."""
     total = repeated(0)
     for unit in range(u64(first), u64(last)):
-        total = plus(total, load_bytes(sheet, unit * u64(LANES)))
+        total = plus(total, load_counts(sheet, unit * u64(LANES)))
     return total
 
 
 @helper
 def fill_sheet(draws: Draws, seed: int, sheet: Out, space: Out) -> None:
-    """Draw the sheet that has this seed's resample in lane `seed % lanes`."""
+    """Draw a `sheet_buffer` of resamples from this seed on, which is a multiple of the lanes."""
     lanes, state = draws.lanes, _random(u64(seed // draws.lanes))
-    totals, scratch = viewed(space[TOTALS:SCRATCH], np.uint32)[:lanes], space[SCRATCH:SHEET]
+    totals, scratch = viewed(space, np.uint32)[:lanes], space[SCRATCH:]
     for stratum in range(2 if draws.sizes[1] else 1):
         size, own = draws.sizes[stratum], sheet[draws.starts[stratum] * lanes // 8 :]
         n_words, counts = (size * lanes + 7) // 8, viewed(own, np.uint8)
@@ -181,17 +181,9 @@ def fill_sheet(draws: Draws, seed: int, sheet: Out, space: Out) -> None:
 
 @inlined
 def draw(draws: Draws, seed: int, counts: Out, space: Out) -> None:
-    """Fill a `counts_buffer` with the resample of this seed. `space` is a `draw_space`."""
-    ones, sheet = viewed(counts, np.uint8), space[SHEET:]
-    if len(draws.jackknife):
-        for unit in range(len(draws.jackknife)):
-            ones[unit] = (draws.jackknife[unit] >= 0) & (draws.jackknife[unit] != seed)
-    elif draws.lanes == 1:
+    """`fill_sheet` for one lane, which may be a jackknife's."""
+    ones = viewed(counts, np.uint8)
+    for unit in range(len(draws.jackknife)):
+        ones[unit] = (draws.jackknife[unit] >= 0) & (draws.jackknife[unit] != seed)
+    if len(draws.jackknife) == 0:
         fill_sheet(draws, seed, counts, space)
-    else:
-        if i64(space[HELD]) != seed // LANES + 1:
-            fill_sheet(draws, seed, sheet, space)
-            space[HELD] = seed // LANES + 1
-        lane = viewed(sheet, np.uint8)[seed % LANES :]
-        for unit in range(u64(8 * len(sheet) // LANES)):
-            ones[unit] = lane[unit * u64(LANES)]

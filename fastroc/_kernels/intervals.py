@@ -2,7 +2,7 @@
 
 import math
 
-from .jit import In, Out, i64, inlined, kernel, summing
+from .jit import In, Out, inlined, kernel
 
 BLOCK = 64
 PRIOR_WEIGHT = 4
@@ -90,26 +90,3 @@ def solve_ends(auc: In, variance: In, m: In, n: In, quantiles: Out, ends: Out) -
                     break
             for i in range(len(x)):
                 x[i] = side + sign * x[i]
-
-
-@summing
-def _deviation(values: In) -> float:
-    total, squares = 0.0, 0.0
-    for i in range(len(values)):
-        total += values[i]
-    mean = total / len(values)
-    for i in range(len(values)):
-        squares += (values[i] - mean) ** 2
-    return math.sqrt(squares / (len(values) - 1))
-
-
-@kernel
-def describe(values: In, estimate: float, same: float) -> tuple[float, float]:
-    """A bootstrap distribution's standard deviation, and its share under the estimate.
-
-    Values within `same` of it, relatively, count half. The share is never 0 or 1.
-    """
-    slack, twice_below = same * abs(estimate) if math.isfinite(estimate) else 0.0, 0
-    for i in range(len(values)):
-        twice_below += i64(values[i] < estimate - slack) + i64(values[i] <= estimate + slack)
-    return _deviation(values), min(max(twice_below, 1), 2 * len(values) - 1) / (2 * len(values))

@@ -28,8 +28,8 @@ wide_product = intrinsic(_wide_product)
 
 @intrinsic
 def viewed(context: Any, array: Any, kind: Any) -> Any:
-    """`array.view(kind)` for one dimension, without the checks that take 0.4 s to compile."""
-    target = array.copy(dtype=kind.dtype)
+    """`array.ravel().view(kind)`, without the checks that take 0.4 s to compile."""
+    target = array.copy(dtype=kind.dtype, ndim=1)
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         source = context.make_array(array)(context, builder, args[0])

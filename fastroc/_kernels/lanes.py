@@ -1,4 +1,4 @@
-"""LANES 32-bit integers as one value, which stays in vector registers.
+"""Several numbers as one value, which stays in vector registers: LANES counts, or a BUNDLE of floats.
 
 Numba vectorises only innermost loops, so sums across a loop would otherwise pass through memory.
 """
@@ -11,48 +11,60 @@ from numba.extending import models, register_model
 
 from .intrinsics import intrinsic, load_vector, spread, vector_address
 
-LANES = 64
-_VECTOR = ir.VectorType(ir.IntType(32), LANES)
+LANES, BUNDLE = 64, 8
 
 
 class _LanesType(types.Type):  # type: ignore[misc]
-    def __init__(self) -> None:
-        super().__init__("Lanes")
+    def __init__(self, element: Any, count: int) -> None:
+        super().__init__(f"Lanes({element})")
+        self.vector = ir.VectorType(element, count)
 
 
-register_model(_LanesType)(lambda dmm, kind: models.PrimitiveModel(dmm, kind, _VECTOR))
-_LANES = _LanesType()
+register_model(_LanesType)(lambda dmm, kind: models.PrimitiveModel(dmm, kind, kind.vector))
+_COUNTS, _FLOATS = _LanesType(ir.IntType(32), LANES), _LanesType(ir.DoubleType(), BUNDLE)
 
 
 @intrinsic
 def repeated(context: Any, value: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return spread(builder, args[0], LANES)
+        return spread(builder, args[0], signature.return_type.vector.count)
 
-    return _LANES(types.uint32), generate
+    return _FLOATS(value) if value == types.float64 else _COUNTS(types.uint32), generate
 
 
-@intrinsic
-def load_bytes(context: Any, array: Any, start: Any) -> Any:
+def _byte_loader(kind: _LanesType, convert: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return builder.zext(load_vector(context, builder, signature, args, LANES), _VECTOR)
+        return convert(builder, load_vector(context, builder, signature, args, kind.vector.count))
 
-    return _LANES(array, types.uint64), generate
+    return intrinsic(lambda context, array, start: (kind(array, types.uint64), generate))
+
+
+load_counts = _byte_loader(_COUNTS, lambda builder, own: builder.zext(own, _COUNTS.vector))
+load_floats = _byte_loader(_FLOATS, lambda builder, own: builder.uitofp(own, _FLOATS.vector))
+"""The bytes from array[start] on."""
+load_absent = _byte_loader(
+    _FLOATS,
+    lambda builder, own: builder.uitofp(
+        builder.icmp_unsigned("==", own, own.type(None)), _FLOATS.vector
+    ),
+)
+"""1 for each of those bytes that is 0, and else 0."""
 
 
 @intrinsic
 def store(context: Any, array: Any, start: Any, lanes: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
-        builder.store(args[2], vector_address(context, builder, signature, args, LANES), align=1)
+        address = vector_address(context, builder, signature, args, lanes.vector.count)
+        builder.store(args[2], address, align=1)
 
-    return types.void(array, types.uint64, _LANES), generate
-
-
-@intrinsic
-def plus(context: Any, a: Any, b: Any) -> Any:
-    return _LANES(_LANES, _LANES), lambda context, builder, signature, args: builder.add(*args)
+    return types.void(array, types.uint64, lanes), generate
 
 
-@intrinsic
-def times(context: Any, a: Any, b: Any) -> Any:
-    return _LANES(_LANES, _LANES), lambda context, builder, signature, args: builder.mul(*args)
+def _operator(name: str) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return getattr(builder, f"f{name}" if signature.return_type == _FLOATS else name)(*args)
+
+    return intrinsic(lambda context, a, b: (a(a, a), generate))
+
+
+plus, times = _operator("add"), _operator("mul")

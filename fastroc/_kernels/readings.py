@@ -12,7 +12,7 @@ from .jit import In, Out, helper, i64, inlined, kernel, summing, u64
 
 AREA, AVERAGE_PRECISION, AREA_BY_FPR, AREA_BY_TPR, CROSSINGS = range(5)
 FIRST_VERTEX, LEAST_COST, NEAREST_TOP = range(5, 8)  # these give a vertex
-STRIDE = 64
+STRIDE = 32
 
 
 class Reading(NamedTuple):
@@ -131,28 +131,41 @@ def _clipped_trapezoid(y: In, x: In, end: int, low: float, high: float) -> Any:
 
 
 @inlined
-def _loss(reading: Reading, tp: In, fp: In, tp_at: int, fp_at: int) -> Any:
-    fnr, fpr = (tp[-1] - tp[tp_at]) / tp[-1], fp[fp_at] / fp[-1]
-    if reading.kind == NEAREST_TOP:
-        fnr, fpr = fnr * fnr, fpr * fpr
-    return reading.numbers[0] * fnr + reading.numbers[1] * fpr
+def _loss(terms: Any, tp: float, fp: float) -> Any:
+    """As an integer in the same order, because a minimum of floats would not use vector lanes."""
+    squared, pos, pos_scale, miss, neg_scale, alarm = terms
+    missed, raised = (pos - tp) * pos_scale, fp * neg_scale
+    if squared:
+        missed, raised = missed * missed, raised * raised
+    return np.float64(miss * missed + alarm * raised).view(np.int64)
 
 
 @helper
 def _best_vertex(reading: Reading, tp: In, fp: In) -> int:
     """The first vertex of least loss. Stretches whose best corner is too costly are skipped."""
-    ceiling = np.inf
-    for i in range(0, len(tp), STRIDE):
-        ceiling = min(ceiling, _loss(reading, tp, fp, i, i) * (1 + 2 * reading.slack))
-    best, to_beat = 0, np.inf
+    pos_scale, neg_scale, squared = (
+        unit_scale(tp[-1]),
+        unit_scale(fp[-1]),
+        reading.kind == NEAREST_TOP,
+    )
+    pos, neg = tp[-1] * pos_scale, fp[-1] * neg_scale
+    miss = reading.numbers[0] / (pos * pos if squared else pos)
+    alarm = reading.numbers[1] / (neg * neg if squared else neg)
+    terms = squared, tp[-1], pos_scale, miss, neg_scale, alarm
+    least = _loss(terms, tp[0], fp[0])
+    for i in range(u64(STRIDE), u64(len(tp)), u64(STRIDE)):
+        least = min(least, _loss(terms, tp[i], fp[i]))
     for start in range(0, len(tp), STRIDE):
-        stop = min(start + STRIDE, len(tp))
-        if _loss(reading, tp, fp, stop - 1, start) <= ceiling:
-            for i in range(start, stop):
-                loss = _loss(reading, tp, fp, i, i)
-                if loss < to_beat:
-                    best, to_beat = i, loss * (1 - reading.slack)
-    return best
+        own_tp, own_fp = tp[start : start + STRIDE], fp[start : start + STRIDE]
+        for i in range(len(own_tp) if _loss(terms, own_tp[-1], own_fp[0]) < least else 0):
+            least = min(least, _loss(terms, own_tp[i], own_fp[i]))
+    enough = np.float64(i64(least).view(np.float64) * (1 + reading.slack)).view(np.int64)
+    for start in range(0, len(tp), STRIDE):
+        own_tp, own_fp = tp[start : start + STRIDE], fp[start : start + STRIDE]
+        for i in range(len(own_tp) if _loss(terms, own_tp[-1], own_fp[0]) <= enough else 0):
+            if _loss(terms, own_tp[i], own_fp[i]) <= enough:
+                return start + i
+    return 0
 
 
 @helper
@@ -235,6 +248,17 @@ def find_outline(tp: In, fp: In, kept: Out) -> int:
             tp_limit, fp_limit = _stride_from(tp[i], tp[-1]), _stride_from(fp[i], fp[-1])
             kept[size] = i
             size += 1
+    kept[size] = len(tp) - 1
+    return size + 1
+
+
+@kernel
+def find_corners(tp: In, fp: In, rises_only: bool, kept: Out) -> int:
+    kept[0], size = 0, 1
+    for i in range(1, len(tp) - 1):
+        kept[u64(size)] = i
+        turns = (tp[i + 1] != tp[i - 1]) & (fp[i + 1] != fp[i - 1])
+        size += tp[i] != tp[i - 1] if rises_only else turns
     kept[size] = len(tp) - 1
     return size + 1
 

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from .draws import SCRATCH, SHEET, Draws, draw, fill_sheet, sum_rows
+from .draws import Draws, draw, fill_sheet, sum_rows
 from .intrinsics import viewed
 from .jit import In, Out, i64, kernel, u64
 from .lanes import LANES, plus, repeated, store, times
@@ -60,13 +60,13 @@ def resample_areas(
 
 @kernel
 def sheet_areas(
-    draws: Draws, first_seed: int, tp: In, fp: In, neg_start: int, space: Out, out: Out
+    draws: Draws, first_seed: int, tp: In, fp: In, neg_start: int, sheet: Out, space: Out, out: Out
 ) -> None:
     """`resample_areas` for a sample with LANES, which are all read at once."""
-    counts, sums = viewed(space[SHEET:], np.uint8), viewed(space[SCRATCH:SHEET], np.uint32)
+    counts, sums = viewed(sheet, np.uint8), viewed(space, np.uint32)
     negatives = counts[neg_start * LANES :]
-    for first in range(-(first_seed % LANES), len(out), LANES):
-        fill_sheet(draws, first_seed + first, space[SHEET:], space)
+    for first in range(0, len(out), LANES):
+        fill_sheet(draws, first_seed + first, sheet, space)
         pos = neg = twice_wins = repeated(0)
         for vertex in range(len(tp) - 1):
             above, pos = pos, plus(pos, sum_rows(counts, i64(tp[vertex]), i64(tp[vertex + 1])))
@@ -76,6 +76,6 @@ def sheet_areas(
         store(sums, u64(POS * LANES), pos)
         store(sums, u64(NEG * LANES), neg)
         store(sums, u64(VALUE * LANES), twice_wins)
-        for lane in range(u64(max(-first, 0)), u64(min(LANES, len(out) - first))):
+        for lane in range(u64(min(LANES, len(out) - first))):
             own, m, n = out[first + i64(lane)], sums[lane], sums[u64(LANES) + lane]
             own[POS], own[NEG], own[VALUE] = m, n, sums[u64(VALUE * LANES) + lane] / (2.0 * m * n)

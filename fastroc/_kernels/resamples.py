@@ -10,7 +10,7 @@ from .jit import In, Out, helper, i64, inlined, kernel, summing, u64
 from .readings import FIRST_VERTEX, Reading, extended, read
 from .sweep import weight_at
 
-POS, NEG, VALUE = range(3)
+POS, NEG, VALUE, OUT_OF_BAG = 0, 1, 2, 5
 """Columns of the output. A best vertex is followed by its TPR and FPR, in and out of the bag."""
 CLIMB_ROWS = 1024
 
@@ -27,14 +27,13 @@ class Side(NamedTuple):
 class Bench(NamedTuple):
     """Working space for one thread's resamples."""
 
-    counts: Out  # a `counts_buffer`
+    counts: Out  # a `sheet_buffer`
     space: Out  # a `draw_space`
     # For unweighted rows in sorted order, running totals of counts: before each eight, and within.
     before: Out
     within: Out
     running: Out  # for other rows, CLIMB_ROWS + 1 long
-    tp: Out
-    fp: Out
+    curves: Out  # (1, classes, vertices)
 
 
 @helper
@@ -129,16 +128,21 @@ def _left_out(side: Side, ones: In, start: Any, stop: Any) -> float:
     return total
 
 
-@helper
-def _describe_best(sides: tuple[Side, Side], ones: In, pos_rows: int, out: Out) -> None:
-    """Write the sample's vertex for the lowest drawn of `pos_rows`, and its out-of-bag rates."""
-    while pos_rows and ones[unit_of(sides[0], pos_rows - 1)] == 0:
-        pos_rows -= 1
-    vertex = out[0] = _first_above(sides[0].stops, pos_rows - 1)
-    for i in range(2):
-        stop, n = i64(sides[i].stops[vertex]), i64(sides[i].stops[-1])
-        above = _left_out(sides[i], ones, i64(0), stop)
-        out[3 + i] = above / (above + _left_out(sides[i], ones, stop, n))
+@inlined
+def describe_best(reading: Reading, tp: In, fp: In, out: Out) -> bool:
+    """Follow any vertex in `out` with its rates. Returns whether it has out-of-bag rates too."""
+    if reading.kind < FIRST_VERTEX or tp[-1] == 0 or fp[-1] == 0:
+        return False
+    out[1], out[2] = tp[u64(out[0])] / tp[-1], fp[u64(out[0])] / fp[-1]
+    return reading.kind != FIRST_VERTEX
+
+
+@inlined
+def lowest_drawn(pos: Side, rows: int, ones: In, lanes: int) -> int:
+    """The sample's vertex for the last of the first `rows` positives that was drawn."""
+    while rows and ones[unit_of(pos, rows - 1) * u64(lanes)] == 0:
+        rows -= 1
+    return _first_above(pos.stops, rows - 1)
 
 
 @kernel
@@ -156,25 +160,26 @@ def resample_readings(
     The last resample's curve stays on the bench. An area or an average precision may have a
     shorter bench, which stays in the cache, and is then read a stretch at a time.
     """
+    all_tp, all_fp = bench.curves[0, 0], bench.curves[0, 1]
     for resample in range(len(out)):
         row = out[resample]
         draw(draws, first_seed + resample, bench.counts, bench.space)
         if len(bench.running) == 0:
             wind(bench)
         row[POS] = row[NEG] = 0
-        for first in range(0, stops.shape[1] - 1, len(bench.tp) - 1):
-            own, earlier = slice(first, first + len(bench.tp)), row[VALUE]
-            tp, fp = bench.tp[: stops.shape[1] - first], bench.fp[: stops.shape[1] - first]
+        for first in range(0, stops.shape[1] - 1, len(all_tp) - 1):
+            own, earlier = slice(first, first + len(all_tp)), row[VALUE]
+            tp, fp = all_tp[: stops.shape[1] - first], all_fp[: stops.shape[1] - first]
             _climb(sides[0], stops[0][own], bench, row[POS], tp)
             _climb(sides[1], stops[1][own], bench, row[NEG], fp)
             row[POS], row[NEG] = tp[-1], fp[-1]
             read(reading, tp, fp, row[VALUE:])
             if first:
                 row[VALUE] = extended(reading, earlier, row[VALUE], tp, fp)
-        if reading.kind >= FIRST_VERTEX and tp[-1] and fp[-1]:
-            best = i64(row[VALUE])
-            row[VALUE + 1], row[VALUE + 2] = tp[best] / tp[-1], fp[best] / fp[-1]
-            if reading.kind != FIRST_VERTEX:
-                _describe_best(
-                    sides, viewed(bench.counts, np.uint8), i64(stops[0, best]), row[VALUE:]
-                )
+        if describe_best(reading, tp, fp, row[VALUE:]):
+            ones = viewed(bench.counts, np.uint8)
+            vertex = row[VALUE] = lowest_drawn(sides[0], i64(stops[0, u64(row[VALUE])]), ones, 1)
+            for i in range(2):
+                stop, n = i64(sides[i].stops[vertex]), i64(sides[i].stops[-1])
+                above = _left_out(sides[i], ones, i64(0), stop)
+                row[OUT_OF_BAG + i] = above / (above + _left_out(sides[i], ones, stop, n))

@@ -189,13 +189,22 @@ def slot_influence(
 
 
 @kernel
-def split_classes(words: In, loads: In, positives: Out, negatives: Out) -> None:
-    """Part the loads by class, in order. Each output needs one spare place."""
-    pos, neg = u64(0), u64(0)
-    for i in range(len(words)):
-        positives[pos], negatives[neg] = loads[i], loads[i]
-        neg += u64(is_negative(words[i]))
-        pos += u64(1 - is_negative(words[i]))
+def split_classes(parts: Parts, loads: In, positives: Out, negatives: Out, stops: Out) -> None:
+    """Part the loads, if any, by class. Each output needs one spare place.
+
+    `stops` gets the rows of each class at or above each vertex after the origin.
+    """
+    words, pos, neg, vertex = parts.words, u64(0), u64(0), u64(0)
+    for part in range(len(parts.bounds) - 1):
+        start, stop = u64(parts.bounds[part]), u64(parts.bounds[part + 1])
+        previous = ~words[start] if start < stop else words[0]
+        for i in range(start, stop):
+            if len(loads):
+                positives[pos], negatives[neg] = loads[i], loads[i]
+            neg += u64(is_negative(words[i]))
+            pos += u64(1 - is_negative(words[i]))
+            vertex, previous = vertex + differ(words[i], previous), words[i]
+            stops[0, vertex], stops[1, vertex] = pos, neg
 
 
 @kernel
