@@ -161,7 +161,7 @@ class Resampler(NamedTuple):
         if vertices is None and reading.kind == AREA and self.is_plain:
             return self.areas(seeds, report)
         if vertices is None:
-            vertices = tally.corners(pos.stops, neg.stops, reading.kind == AVERAGE_PRECISION)
+            vertices = tally.corners(pos.stops, neg.stops, reading.kind)
         stops, read = np.array([pos.stops.take(vertices), neg.stops.take(vertices)]), self._readings
 
         def work(seed: int, bench: Any, out: Array) -> None:

@@ -117,10 +117,10 @@ def read(statistic: readings.Reading, tp: Array, fp: Array) -> Array:
     return values
 
 
-def corners(tp: Array, fp: Array, rises_only: bool = False) -> Array:
-    """Both ends, and the vertices that are not inside a run of one class, or else where tp rises."""
+def corners(tp: Array, fp: Array, kind: int = readings.AREA) -> Array:
+    """The vertices that a kind of reading needs. For an area, those not inside a run of one class."""
     kept = np.empty(len(tp), np.int64)
-    return kept[: readings.find_corners(tp, fp, rises_only, kept)]
+    return kept[: readings.find_corners(tp, fp, kind, kept)]
 
 
 def hull(tp: Array, fp: Array, weighted: bool) -> Array:

@@ -253,12 +253,17 @@ def find_outline(tp: In, fp: In, kept: Out) -> int:
 
 
 @kernel
-def find_corners(tp: In, fp: In, rises_only: bool, kept: Out) -> int:
+def find_corners(tp: In, fp: In, kind: int, kept: Out) -> int:
+    """Keep both ends, and the vertices that this kind of reading needs under any weights."""
     kept[0], size = 0, 1
     for i in range(1, len(tp) - 1):
         kept[u64(size)] = i
-        turns = (tp[i + 1] != tp[i - 1]) & (fp[i + 1] != fp[i - 1])
-        size += tp[i] != tp[i - 1] if rises_only else turns
+        if kind == AVERAGE_PRECISION:
+            size += tp[i] != tp[i - 1]
+        elif kind > FIRST_VERTEX:
+            size += (tp[i] != tp[i - 1]) & (fp[i + 1] != fp[i])
+        else:
+            size += (tp[i + 1] != tp[i - 1]) & (fp[i + 1] != fp[i - 1])
     kept[size] = len(tp) - 1
     return size + 1
 
