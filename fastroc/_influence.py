@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ._engine import placements, tally, variance
+from ._engine import batches, placements, tally, variance
 from ._engine.classes import ClassDesign
 from ._engine.sample import Sample
 from ._engine.variance import NEGATIVES, POSITIVES, Design, Spread, Variances
@@ -47,27 +47,25 @@ def two_classes(samples: Sequence[Sample]) -> Joint:
 class Folds(NamedTuple):
     codes: Array
     ids: Array
-    strata: Array  # twice the code, plus 1 for a positive
 
 
 def checked_folds(rows: Rows, sample: Sample) -> Folds:
     """The folds of the rows, each of which has both classes."""
     codes, ids, _ = number_column(rows.columns["folds"], "folds")
-    strata = 2 * codes + sample.positive_at()
-    counts = np.bincount(strata, minlength=2 * len(ids))
-    if not counts.all():
+    counts = batches.count_by_class(sample, codes, len(ids))
+    if np.count_nonzero(counts) < len(counts):
         fold, side = divmod(int(counts.argmin()), 2)
         raise ValueError(
             f"fold {plain(ids[fold])!r} has no {('negatives', 'positives')[side]}, so it has no AUC; "
             "use stratified folds"
         )
-    return Folds(codes, ids, strata)
+    return Folds(codes, ids)
 
 
 def across_folds(samples: Sequence[Sample], folds: Folds) -> Joint:
     """Each model's mean AUC over the folds."""
     count, n = len(folds.ids), len(samples[0])
-    design = Design(folds.strata, 2 * count, samples[0])
+    design = Design(2 * folds.codes + samples[0].positive_at(), 2 * count, samples[0])
     influence = np.empty((len(samples), n))
     aucs = np.array(
         [variance.place_blocks(s, design, own) for s, own in zip(samples, influence, strict=True)]

@@ -18,7 +18,7 @@ from ._inputs.columns import Column, as_array, as_column, one_dimensional, squee
 from ._inputs.labels import greater_label, positive_label, third_label
 from ._inputs.rows import Rows, read_pair, read_rows, require_equal_lengths
 from ._inputs.values import as_floats
-from ._kernels.readings import AREA
+from ._kernels.readings import AREA, signed_area
 from ._statistics import Statistic
 from ._thresholds import Scale, scale_of
 from ._types import Array, ArrayLike, NanPolicy
@@ -301,9 +301,7 @@ def auc(x: ArrayLike, y: ArrayLike) -> float:
         if column.missing is not None:
             raise ValueError(f"{name} has a masked or null entry at row {column.missing.argmax()}")
     across, height = (as_floats(column, name) for name, column in columns.items())
-    widths = across[1:] - across[:-1]
-    falls = bool((widths < 0).any())
-    if falls and not (widths <= 0).all():
+    area, falls, rises = signed_area(across, height)
+    if falls and rises:
         raise ValueError("x is neither increasing nor decreasing")
-    twice = np.einsum("i,i", widths, height[1:]) + np.einsum("i,i", widths, height[:-1])
-    return float(-twice if falls else twice) / 2
+    return float(-area if falls else area)

@@ -12,7 +12,7 @@ from .._kernels.sort import desk
 from .._kernels.summaries import AUC, N_NEG, N_POS, NEG, POS, WIDTH, pair_space, slate
 from .._types import Array
 from . import areas, tally, threads
-from .ordering import UnrankedError, running_total, word_type
+from .ordering import UnrankedError, word_type
 from .placements import place
 from .sample import Sample
 
@@ -22,14 +22,32 @@ LONG_SEGMENT = 150_000
 """Longer segments are split by score range, as a single sample is."""
 AREA_READING = tally.reading(AREA)
 _NO_LABELS = np.empty(0, bool)
+Task = tuple[slice, Array]
 
 
-def stable_slots(codes: Array, n_codes: int) -> tuple[Array, Array]:
+def _cursors(codes: Array, positive: Array, n_piles: int, workers: int) -> tuple[list[Task], Array]:
+    """Spans of rows, each with its first place in every pile; and where the piles start and end."""
+    n = len(codes)
+    spans = (
+        threads.even_spans(n, n, workers)
+        if n > max(4 * n_piles, threads.CHUNK_ROWS // 2)
+        else [slice(0, n)]
+    )
+    # Each task's counters have cache lines to themselves.
+    counts = np.zeros((len(spans), n_piles + 32), np.uint32 if n < 2**32 else np.int64)
+    tasks, bounds = list(zip(spans, counts, strict=True)), np.zeros(n_piles + 1, np.int64)
+    threads.run(lambda t: moves.count_piles(codes[t[0]], positive[t[0]], t[1]), tasks, workers)
+    moves.counts_to_cursors(counts, bounds)
+    return tasks, bounds
+
+
+def stable_slots(codes: Array, n_codes: int, workers: int) -> tuple[Array, Array]:
     """Each row's place in a stable sort by code, and where each code's rows start and end."""
-    counts, slots = np.zeros(n_codes, np.int64), np.empty(len(codes), np.int64)
-    moves.count_piles(codes, _NO_LABELS, counts)
-    bounds = running_total(counts)
-    moves.assign_slots(codes, bounds.copy(), slots)
+    (tasks, bounds), slots = (
+        _cursors(codes, _NO_LABELS, n_codes, workers),
+        np.empty(len(codes), np.int64),
+    )
+    threads.run(lambda t: moves.assign_slots(codes[t[0]], t[1], slots[t[0]]), tasks, workers)
     return slots, bounds
 
 
@@ -40,18 +58,20 @@ def scattered(values: Array, slots: Array) -> Array:
     return moved
 
 
+def count_by_class(sample: Sample, codes: Array, n_codes: int) -> Array:
+    """The negatives and then the positives of each code in turn."""
+    bounds = _cursors(codes, sample.positive_at(), 2 * n_codes, sample.workers)[1]
+    return bounds[1:] - bounds[:-1]
+
+
 def grouped(sample: Sample, codes: Array, n_codes: int) -> tuple[Sample, Array]:
     """The sample with the rows of each code together, negatives first, and the bounds of each code."""
     n, workers, positive = len(sample), sample.workers, sample.positive_at()
-    spans = threads.even_spans(n, n, workers if n_codes < n // 8 else 1)
     # Each code's classes are parted too, which spares moving the labels.
-    counts = np.zeros((len(spans), 2 * n_codes), np.uint32 if n < 2**32 else np.int64)
-    tasks, bounds = list(zip(spans, counts, strict=True)), np.zeros(2 * n_codes + 1, np.int64)
-    threads.run(lambda t: moves.count_piles(codes[t[0]], positive[t[0]], t[1]), tasks, workers)
-    moves.counts_to_cursors(counts, bounds)
+    tasks, bounds = _cursors(codes, positive, 2 * n_codes, workers)
     scores, weights = np.empty(n, sample.score_dtype), np.empty_like(sample.loads)
 
-    def move(task: tuple[slice, Array]) -> None:
+    def move(task: Task) -> None:
         rows, cursors = task
         inputs = codes[rows], positive[rows], sample.scores_at(rows), sample.loads[rows]
         moves.group_rows(*inputs, cursors, scores, weights)

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .._kernels.distinct import merge_cells
+from .._kernels.moves import list_counts
 from .._types import Array
 from . import tally
 from .sample import ALL, Sample, for_kernels, kernel_dtype
@@ -47,8 +48,13 @@ def tally_of(runs: Sequence[Cells]) -> tally.Tally:
     return tally.from_cells(*map(np.concatenate, zip(*runs, strict=True)))
 
 
-def sample_of_counts(scores: Array, pos: Array, neg: Array) -> Sample:
-    """A row for each weight above zero, for scores in any order."""
-    weights = np.concatenate([pos, neg])
-    kept = (weights > 0).nonzero()[0]
-    return Sample(kept < len(pos), scores.take(kept, mode="wrap"), True, weights.take(kept))
+def sample_of_counts(scores: Array, pos: Array, neg: Array) -> tuple[Sample, bool]:
+    """A row for each weight above zero, for scores in any order.
+
+    Also whether there are both classes, and no weight is negative, NaN or very large.
+    """
+    room, bits = 2 * len(scores), f"u{scores.itemsize}"
+    listed, weights, positive = np.empty(room, scores.dtype), np.empty(room), np.empty(room, bool)
+    given = pos, neg, for_kernels(scores, scores.dtype).view(bits)
+    n_pos, n, ordinary = list_counts(*given, listed.view(bits), weights, positive)
+    return Sample(positive[:n], listed[:n], True, weights[:n]), ordinary and 0 < n_pos < n

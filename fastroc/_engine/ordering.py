@@ -69,9 +69,17 @@ class UnrankedError(ValueError):
 
 
 def deal(
-    sample: Sample, loads: Array, parts: kernels.Ranges, chunk_rows: int, by_class: bool = False
+    sample: Sample,
+    loads: Array,
+    parts: kernels.Ranges,
+    chunk_rows: int,
+    by_class: bool = False,
+    row_parts: Array | None = None,
 ) -> kernels.Dealt:
-    """Group each chunk's words, and its loads if any, by part, and then if asked by class."""
+    """Group each chunk's words, and its loads if any, by part, and then if asked by class.
+
+    `row_parts`, if given, gets each row's part.
+    """
     n, n_piles = len(sample), (len(parts.edges) + 1) << by_class
     words, moved = np.empty(n, word_type(sample.score_dtype)), np.empty(len(loads), np.int64)
     ends = np.zeros((-(-n // chunk_rows), n_piles + 1), np.uint32)
@@ -83,6 +91,8 @@ def deal(
         space = kernels.block_space(), np.empty(len(scores), np.uint32)
         if not kernels.deal_chunk(*inputs, *space, words[rows], moved[rows], ends[chunk]):
             raise UnrankedError
+        if row_parts is not None:
+            row_parts[rows] = space[1]
 
     threads.run(deal_chunk, range(len(ends)), sample.workers)
     return kernels.Dealt(words, moved, ends, chunk_rows)
@@ -124,6 +134,7 @@ def split(
     *,
     by_class: bool = False,
     coarseness: int = 1,
+    row_parts: Array | None = None,
 ) -> Split:
     """Deal a large sample, with its 64-bit loads if any. `keys` is its `survey`, if known."""
     n, keys = len(sample), ranges.survey(sample) if keys is None else keys
@@ -131,7 +142,7 @@ def split(
     parts = ranges.index_ranges(ranges.quantile_edges(keys, n_parts), exact=False)
     most_rows = max(threads.CHUNK_ROWS // 2, min((n_parts << by_class) * PIECE_ROWS, n // 64))
     n_chunks = -(-n // (2 * most_rows)) * 2
-    dealt = deal(sample, loads.view(np.int64), parts, -(-n // n_chunks), by_class)
+    dealt = deal(sample, loads.view(np.int64), parts, -(-n // n_chunks), by_class, row_parts)
     return Split(parts, dealt, np.add.reduce(dealt.ends, 0, np.int64), sample.workers)
 
 

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .._kernels import sweep
-from .._kernels.ranges import BLOCK, block_space, undeal_ranks
+from .._kernels.ranges import undeal_ranks
 from .._kernels.summaries import AUC, N_NEG, N_POS, NEG, POS, WIDTH
 from .._types import Array
 from . import areas, ordering, tally, threads
@@ -64,7 +64,8 @@ def place(
         sweep.slot_influence(ranks, sample.positive_at(), weights, *totals, slots, influence)
         return placed
 
-    split = ordering.split(sample, weights)
+    row_parts = np.empty(n, np.uint16)
+    split = ordering.split(sample, weights, row_parts=row_parts)
     words, loads, ends, chunk_rows = split.dealt
     dealt_ranks = words.view(float) if words.itemsize == 8 else np.empty(n)  # once they are read
     spans = split.runs
@@ -82,11 +83,9 @@ def place(
 
     def deal_back(chunk: int) -> None:
         rows = slice(chunk * chunk_rows, (chunk + 1) * chunk_rows)
-        scores, positive = sample.scores_at(rows), sample.positive_at(rows)
-        space = block_space(), np.empty(BLOCK, np.uint32), ends[chunk].copy()
-        ranks = dealt_ranks[rows]
+        positive, ranks = sample.positive_at(rows), dealt_ranks[rows]
         cached = ranks.copy()  # one pass in order is cheaper than a miss for each piece
-        undeal_ranks(scores, positive, split.ranges, *space, cached, above, ranks)
+        undeal_ranks(row_parts[rows], positive, ends[chunk].copy(), cached, above, ranks)
         sweep.slot_influence(ranks, positive, weights[rows], *totals, slots[rows], influence)
 
     threads.run(deal_back, range(len(ends)), sample.workers)

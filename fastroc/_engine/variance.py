@@ -89,7 +89,7 @@ class Design:
     def __init__(self, strata: Array, n_strata: int, sample: Sample, n_blocks: int = 1) -> None:
         """`strata` numbers them block by block. None may be empty."""
         self.workers, self.n_strata = sample.workers, n_strata
-        self.slots, self.bounds = stable_slots(strata, n_strata * n_blocks)
+        self.slots, self.bounds = stable_slots(strata, n_strata * n_blocks, self.workers)
         self.n_rows = self.n_units = self.bounds[1:] - self.bounds[:-1]
         self.row_sizes = self.unit_sizes = self.n_rows.astype(float)
         self.weights = NO_WEIGHTS

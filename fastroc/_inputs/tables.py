@@ -22,11 +22,11 @@ def read_counts(
     require_equal_lengths(columns)
     complete_rows(columns, None)
     values, levels = as_scores(columns["scores"], "scores")
-    counts = {name: as_weights(columns[name], name)[0] for name in ("positives", "negatives")}
-    for name, own in counts.items():
-        if not np.count_nonzero(own):
+    counts = {name: as_floats(columns[name], name) for name in ("positives", "negatives")}
+    sample, plain = sample_of_counts(values, *counts.values())
+    for name in () if plain else counts:
+        if not np.count_nonzero(as_weights(columns[name], name)[0]):
             raise ValueError(f"{name} has no count above zero; both classes are needed")
-    sample = sample_of_counts(values, *counts.values())
     whole = np.add.reduce(sample.loads) < EXACT_INTEGERS and all(
         columns[name].decoded().dtype.kind in "biu" or (own == np.floor(own)).all()
         for name, own in counts.items()

@@ -3,7 +3,7 @@
 from typing import Any
 
 from .intrinsics import fetch_to_read, fetch_to_write
-from .jit import In, Out, inlined, kernel, u64
+from .jit import In, Out, i64, inlined, kernel, u64
 
 
 @inlined
@@ -42,7 +42,7 @@ def group_rows(
 def counts_to_cursors(counts: Out, bounds: Out) -> None:
     """Turn counts[task, pile] into the first place for those rows, and note where each pile ends."""
     filled = 0
-    for pile in range(counts.shape[1]):
+    for pile in range(len(bounds) - 1):
         for task in range(len(counts)):
             counts[task, pile], filled = filled, filled + counts[task, pile]
         bounds[pile + 1] = filled
@@ -88,3 +88,21 @@ def assign_slots(codes: In, cursors: Out, slots: Out) -> None:
 def scatter(values: In, slots: In, out: Out) -> None:
     for i in range(len(values)):
         out[u64(slots[i])] = values[i]
+
+
+@kernel
+def list_counts(
+    pos: In, neg: In, scores: In, listed: Out, weights: Out, positive: Out
+) -> tuple[int, int, bool]:
+    """Write a row for each count above zero. Returns the positive rows, and all rows.
+
+    Also whether every count is from 0 to 1e200. The outputs need a place for every count.
+    """
+    filled, n_pos, ordinary = u64(0), 0, True
+    for side in range(2):
+        counts, n_pos = neg if side else pos, i64(filled)
+        for i in range(len(counts)):
+            listed[filled], weights[filled], positive[filled] = scores[i], counts[i], side == 0
+            filled += u64(counts[i] > 0)
+            ordinary &= (counts[i] >= 0) & (counts[i] <= 1e200)
+    return n_pos, i64(filled), ordinary

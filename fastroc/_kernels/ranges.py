@@ -214,26 +214,13 @@ def sort_parts(
 
 
 @kernel
-def undeal_ranks(
-    scores: In,
-    positive: In,
-    ranges: Ranges,
-    keys: Out,
-    parts: Out,
-    cursors: Out,
-    dealt: In,
-    above: In,
-    ranks: Out,
-) -> None:
+def undeal_ranks(parts: In, positive: In, cursors: Out, dealt: In, above: In, ranks: Out) -> None:
     """Put a chunk's `dealt` ranks back in row order, each with above[part, positive] added."""
-    for start in range(0, len(scores), BLOCK):
-        block, labels, own = scores[start : start + BLOCK], positive[start:], ranks[start:]
-        locate(block, ranges, keys, parts)
-        for i in range(len(block)):
-            part = parts[i]
-            place = cursors[part]
-            cursors[part] = place + 1
-            own[i] = dealt[place] + above[part, u64(labels[i])]
+    for i in range(len(parts)):
+        part = parts[i]
+        place = cursors[part]
+        cursors[part] = place + 1
+        ranks[i] = dealt[place] + above[part, u64(positive[i])]
 
 
 @kernel

@@ -59,6 +59,22 @@ def area(tp: In, fp: In) -> float:
     return under / (under + over) if under else 0.0
 
 
+@summing
+def _signed_trapezoids(x: In, y: In) -> tuple[float, bool, bool]:
+    twice, falls, others = 0.0, 0, 0
+    for i in range(len(x) - 1):
+        width = x[i + 1] - x[i]
+        twice += width * (y[i] + y[i + 1])
+        falls, others = falls + (width < 0), others + (not width <= 0)
+    return twice / 2, falls > 0, others > 0
+
+
+@kernel
+def signed_area(x: In, y: In) -> tuple[float, bool, bool]:
+    """The trapezoid area under any points; whether x falls; and whether it rises, or is NaN."""
+    return _signed_trapezoids(x, y)
+
+
 @kernel
 def count_twice_wins(tp: In, fp: In) -> tuple[Any, Any]:
     """Twice the Mann-Whitney U of whole counts, as its high and low 64 bits."""
