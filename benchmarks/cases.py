@@ -123,18 +123,28 @@ def inference():
             "inference", f"Poisson bootstrap, {count(n)}", rows(n), n, 120, "poisson"
         )
     statistics = {
-        "partial AUC": lambda d: boot(d).partial_auc(fpr=(0, 0.1)),
-        "average precision": lambda d: boot(d).average_precision(),
-        "TPR at FPR": lambda d: boot(d).tpr_at(0.1),
-        "EER": lambda d: boot(d).eer(),
-        "rates at a threshold": lambda d: boot(d).point(0.6),
-        "Youden's point": lambda d: boot(d).youden(),
-        "weighted AUC": lambda d: boot(d, sample_weight=d.weights).auc(),
+        "partial AUC": lambda boot: boot.partial_auc(fpr=(0, 0.1)),
+        "average precision": lambda boot: boot.average_precision(),
+        "TPR at FPR": lambda boot: boot.tpr_at(0.1),
+        "EER": lambda boot: boot.eer(),
+        "rates at a threshold": lambda boot: boot.point(0.6),
+        "Youden's point": lambda boot: boot.youden(),
+        "weighted AUC": lambda boot: boot.auc(),
     }
-    for n, target in ((200, None), (10**4, 1 / 3), (M, 1 / 3)):
-        for name, call in statistics.items():
-            own = {"our bootstrap AUC": BOOTSTRAP}
-            yield case(f"Bootstrap {name}, {count(n)}", rows(n), on(call), own, target, None)
+
+    def reading(statistic, weighted=False):
+        def call(d):
+            how = {"n_resamples": 200 if len(d.y) >= M else 2000, "rng": 0}
+            weights = d.weights if weighted else None
+            return statistic(fr.bootstrap(d.y, d.s, sample_weight=weights, **how))
+
+        return on(call)
+
+    own = {"our bootstrap AUC": reading(lambda boot: boot.auc())}
+    for n in (200, 2000, 10**4, M):
+        for name, statistic in statistics.items():
+            ours = reading(statistic, weighted=name == "weighted AUC")
+            yield case(f"Bootstrap {name}, {count(n)}", rows(n), ours, own, 1 / 3, None)
     yield case("Analytic interval, 1e6", rows(M), INTERVAL, peers.INTERVAL, 100, 1e-5)
     yield case("Two models compared, 1e6", rows(M), PAIRED, peers.PAIRED_TEST, 100, 1e-4)
 

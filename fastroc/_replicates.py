@@ -12,6 +12,7 @@ from ._engine import ordering, schemes, variance
 from ._engine.resampler import Resampler, Units, shared_units
 from ._engine.sample import Sample, weights_at
 from ._engine.variance import Design, Spread
+from ._inputs.errors import plain
 from ._kernels.distributions import describe, quantiles
 from ._kernels.readings import AREA, find_rises
 from ._kernels.resamples import VALUE
@@ -96,7 +97,7 @@ class Replicates(NamedTuple):
         method = f"{found.method}, widened to Wilson's where resamples cannot show the error"
         return replace(found, low=low, high=high, method=method)
 
-    def threshold(self, best: Any, vertices: Array, confidence: Confidence) -> Estimate:
+    def threshold(self, best: int, vertices: Array, confidence: Confidence) -> Estimate:
         """A percentile interval whose ends are thresholds of the sample, of whatever type."""
         scale, last = self.curve._scale, len(self.curve._tp) - 1
         levels, count = (confidence.tail, 1 - confidence.tail), len(vertices)
@@ -107,8 +108,8 @@ class Replicates(NamedTuple):
         values = scale.thresholds(vertices.astype(np.intp))
         measurable = values.dtype.kind == "f" and np.maximum.reduce(np.abs(values)) < 1e150
         error = describe(values.astype(float, copy=False), 0.0, 0.0)[0] if measurable else math.nan
-        ends, dropped = map(scale.threshold, (low, high)), len(self.seeds) - count
-        return Estimate(best, *ends, error, confidence.level, "percentile", values, dropped)  # type: ignore[call-arg]
+        ends, dropped = map(plain, scale.thresholds([best, low, high])), len(self.seeds) - count
+        return Estimate(*ends, error, confidence.level, "percentile", values, dropped)  # type: ignore[call-arg]
 
     def out_of_bag(self, rates: Array, base: Any, confidence: Confidence) -> Estimate | None:
         """The mean and range of a rate on undrawn rows; None if hardly a resample left any."""

@@ -29,7 +29,7 @@ from ._types import Alternative, Array, ArrayLike, NanPolicy
 from .bands import Band, simultaneous_band
 from .curve import ROC
 from .estimates import Confidence, Estimate, checked_confidence
-from .points import Costs, OperatingPoint
+from .points import Costs
 
 Method = Literal["bca", "percentile", "basic", "normal"]
 Resampling = Literal["stratified", "ordinary", "poisson"]
@@ -131,13 +131,13 @@ class Bootstrap(Result):
 
     def point(self, threshold: Any, **how: Unpack[IntervalOptions]) -> BootstrapPoint:
         """The rates at a fixed threshold."""
-        point, vertex = self.curve.point(threshold), self.curve._scale.vertex_at(threshold)
+        vertex = self.curve._scale.vertex_at(threshold)
         only = np.array([0, vertex, -1])
 
         def measure(replicates: Replicates) -> Array:
             return replicates.read(Statistic(FIRST_VERTEX), only)
 
-        rates, _ = self._rates(point, measure, None, how, 2)
+        rates, _ = self._rates(vertex, measure, None, how, 2)
         fixed = Estimate(threshold, threshold, threshold, 0.0, rates[0].confidence_level, "fixed")
         return BootstrapPoint(fixed, *rates)
 
@@ -251,7 +251,7 @@ class Bootstrap(Result):
 
     def _rates(
         self,
-        point: OperatingPoint,
+        vertex: int,
         measure: Measure,
         costs: Costs | None,
         how: IntervalOptions,
@@ -259,7 +259,7 @@ class Bootstrap(Result):
     ) -> tuple[list[Estimate], Array]:
         """TPR, FPR, their difference and the cost if any; and the kernel's table of points."""
         method, confidence = self._checked(how)
-        replicates = self._replicates
+        replicates, tp, fp = self._replicates, self.curve._tp, self.curve._fp
 
         def figures(tpr: Any, fpr: Any) -> list[Any]:
             return [tpr, fpr, tpr - fpr, *([costs.expected(tpr, fpr)] if costs else [])]
@@ -269,7 +269,10 @@ class Bootstrap(Result):
             return np.column_stack([table[:, :VALUE], *figures(*table.T[VALUE + 1 : VALUE + 3])])
 
         points = self._two_class_values(measure(replicates), stacklevel + 1)
-        own, drawn = figures(point.tpr, point.fpr), figures(points[:, 1], points[:, 2])
+        own, drawn = (
+            figures(tp.item(vertex) / tp.item(-1), fp.item(vertex) / fp.item(-1)),
+            figures(points[:, 1], points[:, 2]),
+        )
         skews = np.zeros(len(own)) + self._skewness(with_figures, method)
         each = zip(own, drawn, skews.tolist(), [(0, 1), (0, 1), (-1, 1), UNBOUNDED], strict=False)
         found = [
@@ -290,10 +293,10 @@ class Bootstrap(Result):
         self, statistic: Statistic, costs: Costs | None, how: IntervalOptions
     ) -> BootstrapPoint:
         curve, replicates, (_, confidence) = self.curve, self._replicates, self._checked(how)
-        point = curve._point(int(curve._read(statistic)))
-        rates, table = self._rates(point, lambda own: own.read(statistic), costs, how, 3)
+        vertex = int(curve._read(statistic))
+        rates, table = self._rates(vertex, lambda own: own.read(statistic), costs, how, 3)
         return BootstrapPoint(
-            replicates.threshold(point.threshold, table[:, 0], confidence),
+            replicates.threshold(vertex, table[:, 0], confidence),
             tpr=rates[0],
             fpr=rates[1],
             youden_index=rates[2],

@@ -110,8 +110,10 @@ class Resampler(NamedTuple):
     def _bench(self, n_vertices: int, n_curves: int = BUNDLE) -> Bench | SheetBench:
         counts, space = self._sheet()
         if self.draws.lanes == LANES:
-            running = np.zeros((2, (max(self._rows) + 1) * BUNDLE))
-            return SheetBench(counts, space, running, np.empty((n_curves, 2, n_vertices)))
+            running = np.zeros((3, (max(self._rows) + 1) * BUNDLE))
+            return SheetBench(
+                counts, space, running[0], running[1:], np.empty((n_curves, 2, -(-n_vertices // BUNDLE) * BUNDLE))
+            )
         wound = len(counts) * self.is_plain
         clock = np.empty(wound, np.uint32), np.empty(8 * wound, np.uint8)
         climbed = np.zeros(0 if self.is_plain else kernels.CLIMB_ROWS + 1)
@@ -202,7 +204,7 @@ class Resampler(NamedTuple):
         bench, out = self._bench(stops.shape[1], lanes), np.empty((lanes, VALUE + 1))
         for seed in seeds[::lanes]:
             self._readings(self.draws, seed, self.sides, stops, tally.reading(AREA), bench, out)
-            yield from bench.curves[: seeds.stop - seed]
+            yield from bench.curves[: seeds.stop - seed, :, : stops.shape[1]]
 
     def influence_powers(self, tp: Array, fp: Array, auc: float) -> tuple[float, float]:
         """The sums of the squares and cubes of the units' influences on the sample's own AUC."""

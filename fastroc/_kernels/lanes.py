@@ -7,6 +7,7 @@ from typing import Any
 
 from llvmlite import ir
 from numba import types
+from numba.core import cgutils
 from numba.extending import models, register_model
 
 from .intrinsics import intrinsic, load_vector, spread, vector_address
@@ -32,23 +33,38 @@ def repeated(context: Any, value: Any) -> Any:
     return _FLOATS(value) if value == types.float64 else _COUNTS(types.uint32), generate
 
 
-def _byte_loader(kind: _LanesType, convert: Any) -> Any:
+def _loader(kind: _LanesType, convert: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         return convert(builder, load_vector(context, builder, signature, args, kind.vector.count))
 
     return intrinsic(lambda context, array, start: (kind(array, types.uint64), generate))
 
 
-load_counts = _byte_loader(_COUNTS, lambda builder, own: builder.zext(own, _COUNTS.vector))
-load_floats = _byte_loader(_FLOATS, lambda builder, own: builder.uitofp(own, _FLOATS.vector))
+def _mark_zeros(builder: Any, values: Any) -> Any:
+    return builder.uitofp(builder.icmp_unsigned("==", values, values.type(None)), _FLOATS.vector)
+
+
+load_counts = _loader(_COUNTS, lambda builder, own: builder.zext(own, _COUNTS.vector))
+load_drawn = _loader(_FLOATS, lambda builder, own: builder.uitofp(own, _FLOATS.vector))
 """The bytes from array[start] on."""
-load_absent = _byte_loader(
-    _FLOATS,
-    lambda builder, own: builder.uitofp(
-        builder.icmp_unsigned("==", own, own.type(None)), _FLOATS.vector
-    ),
-)
+load_absent = _loader(_FLOATS, _mark_zeros)
 """1 for each of those bytes that is 0, and else 0."""
+load = _loader(_FLOATS, lambda builder, own: own)
+
+
+@intrinsic
+def transposed(context: Any, bundles: Any) -> Any:
+    """For a tuple of BUNDLE bundles, the first lane of each, then the second, and so on."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        rows, places = cgutils.unpack_tuple(builder, args[0]), ir.VectorType(ir.IntType(32), BUNDLE)
+        evens, odds = (places([*range(first, 2 * BUNDLE, 2)]) for first in (0, 1))
+        for _ in range(BUNDLE.bit_length() - 1):
+            pairs = list(zip(rows[::2], rows[1::2], strict=True))
+            rows = [builder.shuffle_vector(*pair, own) for own in (evens, odds) for pair in pairs]
+        return context.make_tuple(builder, bundles, rows)
+
+    return bundles(bundles), generate
 
 
 @intrinsic
