@@ -12,7 +12,7 @@ from .jit import In, Out, helper, i64, inlined, kernel, summing, u64
 
 AREA, AVERAGE_PRECISION, AREA_BY_FPR, AREA_BY_TPR, CROSSINGS = range(5)
 FIRST_VERTEX, LEAST_COST, NEAREST_TOP = range(5, 8)  # these give a vertex
-STRIDE = 32
+STRIDE = 64
 
 
 class Reading(NamedTuple):
