@@ -113,13 +113,13 @@ class Replicates(NamedTuple):
 
     def out_of_bag(self, rates: Array, base: Any, confidence: Confidence) -> Estimate | None:
         """The mean and range of a rate on undrawn rows; None if hardly a resample left any."""
-        kept = rates[rates == rates]
+        kept, total = rates, float(np.add.reduce(rates))
+        if math.isnan(total):
+            kept = rates[~np.isnan(rates)]
+            total = float(kept.sum())
         if len(kept) < 2:
             return None
-        mean, count = (
-            float(np.add.reduce(kept)) / len(kept),
-            len(self.seeds) - len(rates) + len(kept),
-        )
+        mean, count = total / len(kept), len(self.seeds) - len(rates) + len(kept)
         found = resampled_estimate(mean, kept, count, "out-of-bag", confidence)
         return self.with_width(found, Statistic(AREA, base=base), confidence)
 

@@ -112,7 +112,11 @@ class Resampler(NamedTuple):
         if self.draws.lanes == LANES:
             running = np.zeros((3, (max(self._rows) + 1) * BUNDLE))
             return SheetBench(
-                counts, space, running[0], running[1:], np.empty((n_curves, 2, -(-n_vertices // BUNDLE) * BUNDLE))
+                counts,
+                space,
+                running[0],
+                running[1:],
+                np.empty((n_curves, 2, -(-n_vertices // BUNDLE) * BUNDLE)),
             )
         wound = len(counts) * self.is_plain
         clock = np.empty(wound, np.uint32), np.empty(8 * wound, np.uint8)
@@ -139,7 +143,7 @@ class Resampler(NamedTuple):
             return out
         most_workers = max(SCRATCH_BYTES // (3 * cost + bench_bytes), 2)
         workers, lanes = min(threads.thread_count(self.workers), most_workers), self.draws.lanes
-        n_tasks = -(-len(seeds) * cost // (TASK_DRAWS * 4 * workers)) * 4 * workers
+        n_tasks = -(-len(seeds) * cost // (TASK_DRAWS * 2 * workers)) * 2 * workers
         step = -(-len(seeds) // (n_tasks * lanes)) * lanes
         benches: list[Any] = []
 

@@ -1,8 +1,9 @@
 """The figures that an interval takes from a bootstrap distribution."""
 
 import math
+from typing import Any
 
-from .jit import In, Out, helper, i64, kernel, summing, u64
+from .jit import In, Out, helper, i64, inlined, kernel, summing, u64
 
 
 @summing
@@ -28,14 +29,23 @@ def describe(values: In, estimate: float, same: float) -> tuple[float, float]:
     return _deviation(values), min(max(twice_below, 1), 2 * len(values) - 1) / (2 * len(values))
 
 
+@inlined
+def _pivot(values: In, rank: int) -> Any:
+    """Resamples come in random order, so the least of a few is likely just above a low rank."""
+    middle, beyond = len(values) // 2, len(values) - 1 - rank
+    pivot = values[middle]
+    for value in values[middle : middle + min(len(values) // (4 * min(rank, beyond) + 4), 16)]:
+        pivot = min(pivot, value) if rank < beyond else max(pivot, value)
+    return pivot
+
+
 @helper
 def _quantile(values: In, place: float, space: Out) -> float:
     """What sorted values would have at a place, interpolated; beside an infinity, the nearer one."""
     rank = min(int(place), len(values) - 2)
     share, right = place - rank, math.inf
-    # Resamples come in random order, so any of them makes a fair pivot.
     while True:
-        left, under, at_most, kept = values[len(values) // 2], 0, 0, u64(0)
+        left, under, at_most, kept = _pivot(values, rank), 0, 0, u64(0)
         for i in range(len(values)):
             under, at_most = under + (values[i] < left), at_most + (not values[i] > left)
         if under <= rank < at_most:

@@ -40,16 +40,21 @@ def _loader(kind: _LanesType, convert: Any) -> Any:
     return intrinsic(lambda context, array, start: (kind(array, types.uint64), generate))
 
 
-def _mark_zeros(builder: Any, values: Any) -> Any:
-    return builder.uitofp(builder.icmp_unsigned("==", values, values.type(None)), _FLOATS.vector)
-
-
 load_counts = _loader(_COUNTS, lambda builder, own: builder.zext(own, _COUNTS.vector))
 load_drawn = _loader(_FLOATS, lambda builder, own: builder.uitofp(own, _FLOATS.vector))
 """The bytes from array[start] on."""
-load_absent = _loader(_FLOATS, _mark_zeros)
-"""1 for each of those bytes that is 0, and else 0."""
 load = _loader(_FLOATS, lambda builder, own: own)
+
+
+@intrinsic
+def where_zero(context: Any, tested: Any, lanes: Any) -> Any:
+    """`lanes` where the tested bundle has 0, and 0 elsewhere."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        zeros = _FLOATS.vector(None)
+        return builder.select(builder.fcmp_ordered("==", args[0], zeros), args[1], zeros)
+
+    return _FLOATS(_FLOATS, _FLOATS), generate
 
 
 @intrinsic

@@ -7,7 +7,18 @@ import numpy as np
 from .draws import Draws, fill_sheet
 from .intrinsics import viewed
 from .jit import In, Out, helper, i64, inlined, kernel, u64
-from .lanes import BUNDLE, LANES, load, load_absent, load_drawn, plus, repeated, store, times, transposed
+from .lanes import (
+    BUNDLE,
+    LANES,
+    load,
+    load_drawn,
+    plus,
+    repeated,
+    store,
+    times,
+    transposed,
+    where_zero,
+)
 from .readings import FIRST_VERTEX, Reading, read
 from .resamples import NEG, OUT_OF_BAG, POS, VALUE, Side, describe_best, lowest_drawn, unit_of
 from .sweep import weight_at
@@ -29,11 +40,11 @@ def _add_up(side: Side, ones: In, running: Out, left_out: Out) -> None:
     drawn = absent = repeated(0.0)
     for row in range(u64(side.stops[-1])):
         place, slot = unit_of(side, row) * u64(LANES), (row + u64(1)) * u64(BUNDLE)
-        weight = repeated(weight_at(side.weights, row))
-        drawn = plus(drawn, times(load_drawn(ones, place), weight))
+        counts, weight = load_drawn(ones, place), repeated(weight_at(side.weights, row))
+        drawn = plus(drawn, times(counts, weight))
         store(running, slot, drawn)
         if len(left_out):
-            absent = plus(absent, times(load_absent(ones, place), weight))
+            absent = plus(absent, where_zero(counts, weight))
             store(left_out, slot, absent)
 
 
