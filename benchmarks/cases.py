@@ -29,6 +29,8 @@ class Case(NamedTuple):
     target: float | None = None  # the least ratio of the fastest other's time to ours
     tolerance: float | None = 1e-9  # None where the others compute something else
     answer: Callable = np.asarray
+    most_seconds: float | None = None
+    most_bytes: float | None = None
 
 
 def on(call):
@@ -72,6 +74,11 @@ BOOTSTRAP = on(lambda d: ends(boot(d).auc()))
 M = 10**6
 
 
+def most_bytes(n, dtype="float64"):
+    """What an unweighted AUC may add. Small samples need up to 1 MB, whatever their size."""
+    return max(1.25 * n * np.dtype(dtype).itemsize, 1e6)
+
+
 def bootstrap_case(section, name, make, n, target, resampling="stratified"):
     sampling = "poisson" if resampling == "poisson" else "multinomial"
     ours = on(lambda d: ends(boot(d, resampling=resampling).auc()))
@@ -97,7 +104,8 @@ def core():
         )
         for shape in ("probabilities", "logits"):
             make = rows(n, shape, dtype, extras=False)
-            yield case(f"AUC, {count(n)} {dtype} {shape}", make, AUC, others, target, tolerance)
+            name, room = f"AUC, {count(n)} {dtype} {shape}", most_bytes(n, dtype)
+            yield case(name, make, AUC, others, target, tolerance, most_bytes=room)
     rare = rows(M, dtype="float32", positives=0.01)
     yield case("AUC, 1e6 float32, 1% positives", rare, AUC, peers.AUC, 15, 1e-6)
     yield case("AUC, 1e6, 100 distinct scores", rows(M, "100 distinct"), AUC, peers.AUC, 10)
@@ -188,7 +196,7 @@ def shapes():
     for n in (10**4, M):
         for shape in data.SHAPES:
             name, make = f"AUC, {count(n)}, {shape}", rows(n, shape, extras=False)
-            yield Case("shapes", name, make, AUC, peers.FAST_AUC, 1)
+            yield Case("shapes", name, make, AUC, peers.FAST_AUC, 1, most_bytes=most_bytes(n))
 
             def on_random(d, n=n):
                 return AUC(data.rows.__wrapped__(n, extras=False))
@@ -206,7 +214,16 @@ def shapes():
             return AUC(d._replace(y=d.y[: n // 10], s=d.s[: n // 10]))
 
         own = {"our time on a tenth": on_a_tenth}
-        yield Case("growth", f"AUC, {count(n)}", rows(n, extras=False), AUC, own, 1 / 13, None)
+        yield Case(
+            "growth",
+            f"AUC, {count(n)}",
+            rows(n, extras=False),
+            AUC,
+            own,
+            1 / 13,
+            None,
+            most_bytes=most_bytes(n),
+        )
     for dtype in ("float64", "float32"):
         sort = {"np.sort": on(lambda d: np.sort(d.s))}
         yield Case(

@@ -54,7 +54,7 @@ def start_up():
     yield case("New process to first AUC", ours=ours, others=theirs, target=1.3)
     for n in (99, M):
         name = f"First AUC on an empty cache, {count(n)} rows"
-        yield case(name, make=lambda n=n: n, ours=on(on_empty_cache), others={})
+        yield case(name, make=lambda n=n: n, ours=on(on_empty_cache), others={}, most_seconds=5)
     yield case("fastroc --help", ours=process("-m", "fastroc", "--help"), others={})
 
 

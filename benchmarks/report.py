@@ -59,14 +59,24 @@ class Result:
         return {name: seconds / self.seconds["fastroc"] for seconds, name in others}
 
     @property
+    def targets(self):
+        """Each target as text, and whether it is met."""
+        case, found = self.case, {}
+        if case.target and self.ratios:
+            found[times(case.target)] = min(self.ratios.values()) >= case.target
+        if case.most_seconds:
+            found[duration(case.most_seconds)] = self.seconds["fastroc"] <= case.most_seconds
+        if case.most_bytes:
+            found[size(case.most_bytes)] = self.peak_bytes <= case.most_bytes
+        return found
+
+    @property
     def missed(self):
-        return (
-            bool(self.case.target and self.ratios) and min(self.ratios.values()) < self.case.target
-        )
+        return not all(self.targets.values())
 
     def cells(self):
         ratios = ", ".join(f"{times(ratio)} {name}" for name, ratio in self.ratios.items())
-        target = times(self.case.target) + " missed" * bool(self.missed) if self.case.target else ""
+        target = ", ".join(text + " missed" * (not met) for text, met in self.targets.items())
         peak = "" if self.peak_bytes is None else size(self.peak_bytes)
         return self.case.name, duration(self.seconds["fastroc"]), ratios, target, peak
 
@@ -84,7 +94,7 @@ def text(results, notes):
             f"\n{heading}: our time, target, peak memory, and how many times faster we are"
         )
         for name, ours, ratios, target, peak in (found.cells() for found in own):
-            lines.append(f"  {name:44} {ours:>8} {target:>13} {peak:>11}  {ratios}")
+            lines.append(f"  {name:44} {ours:>8} {target:>16} {peak:>11}  {ratios}")
     lines += [f"{name}: {value}" for name, value in notes.items()]
     return "\n".join([*lines, f"{sum(found.missed for found in results)} targets missed"])
 

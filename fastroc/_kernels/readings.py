@@ -184,7 +184,7 @@ def _best_vertex(reading: Reading, tp: In, fp: In) -> int:
     return 0
 
 
-@helper
+@inlined
 def read(reading: Reading, tp: In, fp: In, out: Out) -> None:
     """Write the statistic to `out`. All but the first two kinds need both classes."""
     kind, numbers = reading.kind, reading.numbers
