@@ -302,9 +302,12 @@ def _folds(d):
     return np.arange(len(d.y)) // 2 % 5
 
 
-def _scors_folds(d):
-    folds = _folds(d)
-    return np.mean([scors.roc_auc(d.y[folds == k], d.s[folds == k]) for k in range(5)])
+def _looped_folds(auc):
+    def call(d):
+        folds = _folds(d)
+        return np.mean([auc(d.y[folds == k], d.s[folds == k]) for k in range(5)])
+
+    return call
 
 
 def _numpy_counts(d):
@@ -392,13 +395,17 @@ def every_call():
         )
         yield case("auc_by", GROUPS, peers.GROUPS)
         ours = on(lambda d: fr.cv_auc(d.y, d.s, _folds(d)).estimate)
-        yield case("cv_auc", ours, {"scors, with no interval": on(_scors_folds)})
+        bare = {"scors, with no interval": on(_looped_folds(scors.roc_auc))}
+        yield case("cv_auc, beside AUCs alone", ours, bare)._replace(target=None)
         ours = on(lambda d: _accumulate(d, None, max(len(d.y) // 10, 100)))
         yield case("Accumulator", ours, {"scikit-learn": peers.AUC["scikit-learn"]})
         ours, theirs = on(lambda d: fr.auc_columns(*d)), {"scors, looped": peers.scors_columns}
         yield case("auc_columns", ours, theirs)._replace(make=partial(data.columns, n, 3, "C"))
         if n > M:  # the peers take minutes
             continue
+        ours = on(lambda d: fr.cv_auc(d.y, d.s, _folds(d)).estimate)
+        theirs = on(_looped_folds(lambda y, s: peers.auc_and_interval(y, s)[0]))
+        yield case("cv_auc", ours, {"confidenceinterval, looped": theirs}, 1e-5)
         ours = on(lambda d: ends(fr.auc_ci(d.y, d.s, method="delong")))
         yield case("auc_ci", ours, peers.INTERVAL, 1e-5)
         ours = on(lambda d: fr.auc_ci(d.y, d.s, sample_weight=d.weights, cluster=d.groups))

@@ -66,10 +66,10 @@ def rapidstats_bootstrap(n_resamples, sampling):
     return {"rapidstats": prepare}
 
 
-def _confidenceinterval(d):
+def auc_and_interval(y, s):
     import confidenceinterval
 
-    return lambda: confidenceinterval.roc_auc_score(d.y.astype(int), d.s)[1]
+    return confidenceinterval.roc_auc_score(y.astype(int), s)
 
 
 def _mlstatkit(d):
@@ -78,7 +78,7 @@ def _mlstatkit(d):
     return lambda: abs(MLstatkit.Delong_test(d.y.astype(int), d.s, d.other, return_ci=False)[0])
 
 
-INTERVAL = {"confidenceinterval": _confidenceinterval}
+INTERVAL = {"confidenceinterval": lambda d: lambda: auc_and_interval(d.y, d.s)[1]}
 PAIRED_TEST = {"MLstatkit": _mlstatkit}
 RANK_TEST = {"SciPy": lambda d: lambda: stats.mannwhitneyu(d.s[d.y], d.s[~d.y]).statistic}
 

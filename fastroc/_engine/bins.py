@@ -126,7 +126,7 @@ class Bins:
     def _sample(self, pos_keys: Array, neg_keys: Array) -> Sample:
         none, scores = np.zeros(len(self.low)), scores_of(np.append(pos_keys, neg_keys), FLOAT)
         neg, pos = self.weights.T
-        return sample_of_counts(scores, np.append(pos, none), np.append(none, neg))[0]
+        return sample_of_counts(scores, np.append(pos, none), np.append(none, neg)).sample
 
     def cells(self) -> Cells:
         """Each bin's weights, at the lowest score that it can hold."""

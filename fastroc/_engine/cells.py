@@ -48,13 +48,17 @@ def tally_of(runs: Sequence[Cells]) -> tally.Tally:
     return tally.from_cells(*map(np.concatenate, zip(*runs, strict=True)))
 
 
-def sample_of_counts(scores: Array, pos: Array, neg: Array) -> tuple[Sample, bool]:
-    """A row for each weight above zero, for scores in any order.
+class Counted(NamedTuple):
+    sample: Sample
+    n_pos: int
+    total: float  # NaN if a weight is negative
+    whole: bool
 
-    Also whether there are both classes, and no weight is negative, NaN or very large.
-    """
+
+def sample_of_counts(scores: Array, pos: Array, neg: Array) -> Counted:
+    """A row for each weight above zero, for scores in any order."""
     room, bits = 2 * len(scores), f"u{scores.itemsize}"
     listed, weights, positive = np.empty(room, scores.dtype), np.empty(room), np.empty(room, bool)
     given = pos, neg, for_kernels(scores, scores.dtype).view(bits)
-    n_pos, n, ordinary = list_counts(*given, listed.view(bits), weights, positive)
-    return Sample(positive[:n], listed[:n], True, weights[:n]), ordinary and 0 < n_pos < n
+    n_pos, n, total, whole = list_counts(*given, listed.view(bits), weights, positive)
+    return Counted(Sample(positive[:n], listed[:n], True, weights[:n]), n_pos, total, whole)

@@ -254,6 +254,8 @@ def squeezed(column: Column) -> Column:
 
 
 def as_column(value: ArrayLike, name: str) -> Column:
+    if type(value) is np.ndarray and value.ndim == 1 and value.dtype.kind in "biuf":
+        return Column(value)
     return one_dimensional(squeezed(as_array(value, name)), name)
 
 

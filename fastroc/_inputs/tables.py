@@ -10,7 +10,7 @@ from .._types import Array, ArrayLike
 from . import options
 from .columns import EXACT_INTEGERS, as_column
 from .rows import complete_rows, require_equal_lengths
-from .values import as_floats, as_scores, as_weights
+from .values import HEAVIEST_TOTAL, as_floats, as_scores, as_weights
 
 
 def read_counts(
@@ -23,15 +23,13 @@ def read_counts(
     complete_rows(columns, None)
     values, levels = as_scores(columns["scores"], "scores")
     counts = {name: as_floats(columns[name], name) for name in ("positives", "negatives")}
-    sample, plain = sample_of_counts(values, *counts.values())
-    for name in () if plain else counts:
+    sample, n_pos, total, whole = sample_of_counts(values, *counts.values())
+    is_plain = 0 < n_pos < len(sample) and total <= HEAVIEST_TOTAL
+    for name in () if is_plain else counts:
         if not np.count_nonzero(as_weights(columns[name], name)[0]):
             raise ValueError(f"{name} has no count above zero; both classes are needed")
-    whole = np.add.reduce(sample.loads) < EXACT_INTEGERS and all(
-        columns[name].decoded().dtype.kind in "biu" or (own == np.floor(own)).all()
-        for name, own in counts.items()
-    )
-    return sample if levels is None else replace(sample, levels=levels), bool(whole)
+    whole = whole and total < EXACT_INTEGERS
+    return sample if levels is None else replace(sample, levels=levels), whole
 
 
 def read_points(

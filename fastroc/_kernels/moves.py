@@ -2,6 +2,8 @@
 
 from typing import Any
 
+import numpy as np
+
 from .intrinsics import fetch_to_read, fetch_to_write
 from .jit import In, Out, i64, inlined, kernel, u64
 
@@ -91,18 +93,18 @@ def scatter(values: In, slots: In, out: Out) -> None:
 
 
 @kernel
-def list_counts(
-    pos: In, neg: In, scores: In, listed: Out, weights: Out, positive: Out
-) -> tuple[int, int, bool]:
-    """Write a row for each count above zero. Returns the positive rows, and all rows.
+def list_counts(pos: In, neg: In, scores: In, listed: Out, weights: Out, positive: Out) -> Any:
+    """Write a row for each count above zero. The outputs need a place for every count.
 
-    Also whether every count is from 0 to 1e200. The outputs need a place for every count.
+    Returns the positive rows, all rows, the total (NaN if a count is negative), and whether all
+    counts are whole.
     """
-    filled, n_pos, ordinary = u64(0), 0, True
+    filled, n_pos, total, signed, whole = u64(0), 0, 0.0, False, True
     for side in range(2):
         counts, n_pos = neg if side else pos, i64(filled)
         for i in range(len(counts)):
-            listed[filled], weights[filled], positive[filled] = scores[i], counts[i], side == 0
-            filled += u64(counts[i] > 0)
-            ordinary &= (counts[i] >= 0) & (counts[i] <= 1e200)
-    return n_pos, i64(filled), ordinary
+            count = counts[i]
+            listed[filled], weights[filled], positive[filled] = scores[i], count, side == 0
+            filled, total = filled + u64(count > 0), total + count
+            signed, whole = signed | (count < 0), whole & (count == np.floor(count))
+    return n_pos, i64(filled), np.nan if signed else total, whole
