@@ -198,6 +198,16 @@ def test_a_crowded_hash_table_falls_back_to_the_sort(rng, monkeypatch):
     assert areas.auc(Sample(y, s)) == expected
 
 
+@pytest.mark.parametrize("n_rare", [300, 1200, 1800, 3000])
+def test_threads_do_not_choose_the_route(rng, monkeypatch, n_rare):
+    y, s = rng.random(400_000) < 0.5, rng.integers(0, 9, 400_000).astype(float)
+    s[:: 400_000 // n_rare] += rng.random(len(s[:: 400_000 // n_rare]))
+    monkeypatch.setattr(few_scores, "_likely_distinct", lambda keys: 1)
+    for workers in (1, 4):
+        found = few_scores.count_few_scores(Sample(y, s, workers=workers), s)
+        assert (found is not None) == (n_rare == 300)
+
+
 @given(st.lists(st.integers(-(2**63), 2**63 - 1) | st.integers(0, 9), min_size=1))
 def test_ids_are_numbered_as_they_appear(values):
     for array in (np.array(values), np.array(values).astype(str)):

@@ -6,6 +6,7 @@ from .._kernels.distinct import count_distinct
 from .._types import Array
 from . import threads
 from .ordering import UnrankedError, word_type
+from .ranges import distinct
 from .sample import Sample
 
 MOST_DISTINCT = 12_000
@@ -57,4 +58,7 @@ def count_few_scores(sample: Sample, survey: Array) -> Sample | None:
     scores = bits.view(sample.score_dtype)
     if np.count_nonzero(scores != scores):
         raise UnrankedError
+    # Fuller tables crowd or not by how the rows were shared, and the route shows in the last bit.
+    if len(bits) > n_slots // 4 and len(distinct(bits)) > n_slots // 4:
+        return None
     return Sample(positive, scores, True, counts.astype(float), workers=sample.workers)
