@@ -14,8 +14,9 @@ from ._engine.sample import Sample, weights_at
 from ._engine.variance import Design, Spread
 from ._inputs.errors import plain
 from ._kernels.distributions import describe, quantiles
-from ._kernels.readings import AREA, find_rises
+from ._kernels.readings import AREA
 from ._kernels.resamples import VALUE
+from ._kernels.vertices import find_rises
 from ._progress import Progress
 from ._statistics import Statistic
 from ._types import Array
@@ -136,7 +137,7 @@ def resampled_estimate(
     """The interval from `values`, which has a row for each resample with both classes."""
     if isinstance(value, np.ndarray):
         skews = np.broadcast_to(skewness, value.size)
-        each = zip(value.ravel().tolist(), values.T.copy(), skews, strict=True)
+        each = zip(value.ravel().tolist(), map(np.copy, values.T), skews, strict=True)
         ends = [intervals.bootstrap_ends(v, own, method, confidence, a) for v, own, a in each]
         low, high, error = np.reshape(ends, (-1, 3)).T.reshape(3, *value.shape)
         values = values.reshape(len(values), *value.shape).copy()

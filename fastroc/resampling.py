@@ -269,10 +269,8 @@ class Bootstrap(Result):
             return np.column_stack([table[:, :VALUE], *figures(*table.T[VALUE + 1 : VALUE + 3])])
 
         points = self._two_class_values(measure(replicates), stacklevel + 1)
-        own, drawn = (
-            figures(tp.item(vertex) / tp.item(-1), fp.item(vertex) / fp.item(-1)),
-            figures(points[:, 1], points[:, 2]),
-        )
+        own = figures(tp.item(vertex) / tp.item(-1), fp.item(vertex) / fp.item(-1))
+        drawn = figures(points[:, 1], points[:, 2])
         skews = np.zeros(len(own)) + self._skewness(with_figures, method)
         each = zip(own, drawn, skews.tolist(), [(0, 1), (0, 1), (-1, 1), UNBOUNDED], strict=False)
         found = [

@@ -122,6 +122,17 @@ def test_counts_give_the_curve_of_their_rows(drawn):
     assert fr.auc_ci(counted).low == close(fr.auc_ci(*repeated).low)
 
 
+@given(samples(weighted=False), st.sampled_from([1, 0.5]), st.data())
+def test_counts_match_the_twin(drawn, unit, data):
+    y, s, _ = drawn
+    extra = data.draw(st.lists(st.integers(0, 2), min_size=len(y), max_size=len(y)))
+    pos, neg = (y + np.array(extra)) * unit, ~y * unit
+    curve, counts = fr.ROC.from_counts(s, pos, neg), np.append(pos, neg)
+    rows = (own[counts > 0] for own in (np.arange(len(counts)) < len(y), np.tile(s, 2), counts))
+    assert np.column_stack([curve.fpr, curve.tpr]) == close(reference.vertices(*rows))
+    assert curve.weighted == (unit != 1)
+
+
 @pytest.mark.parametrize(
     ("call", "message"),
     [
@@ -135,6 +146,10 @@ def test_counts_give_the_curve_of_their_rows(drawn):
         (lambda c: c.from_points([0.1, 0.2], [0.9, 0.8]), "not on one ROC curve"),
         (lambda c: c.from_points([0.1, 0.2], [0.8, 0.9], [1, 2]), "thresholds rise"),
         (lambda c: c.from_counts([1, 2], [1, -1], [1, 1]), "positives has a negative"),
+        (lambda c: c.from_counts([1, 2], [1, 1], [1, np.inf]), "negatives has an infinite"),
+        (lambda c: c.from_counts([1, 2], [1, 1], [1e305, 1e305]), "negatives adds up"),
+        (lambda c: c.from_counts([1, 2], [0, 0], [1, 1]), "positives has no count"),
+        (lambda c: c.from_counts([1, 2], [1, 1], [0, 0]), "negatives has no count"),
         (lambda c: fr.auc_ci(c.convex_hull()), "hull"),
     ],
 )

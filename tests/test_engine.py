@@ -106,7 +106,11 @@ def test_perfect_and_constant_scores_give_exact_areas(route, rng, n_pos, scale):
     assert fr.roc_auc_score(s <= n_pos, 0 * s, sample_weight=w) == 0.5
 
 
-@pytest.mark.parametrize("score", [fr.roc_auc_score, fr.average_precision_score])
+def _curve_area(y, s, **how):
+    return fr.roc(y, s, **how).auc
+
+
+@pytest.mark.parametrize("score", [fr.roc_auc_score, fr.average_precision_score, _curve_area])
 @pytest.mark.parametrize("row", [0, 1, 77, 119])
 def test_clean_arrays_are_checked_as_they_are_used(route, sample, score, row):
     y, s = sample

@@ -115,6 +115,14 @@ def test_refuses_what_scikit_learn_refuses(how):
             module.roc_auc_score([0, 1, 2], scores, multi_class="ovr", **how)
 
 
-def test_auc_refuses_points_out_of_order():
+@given(st.lists(st.tuples(st.integers(-9, 9), st.floats(-9, 9)), min_size=2, max_size=70))
+def test_auc_is_the_sum_of_trapezoids(points):
+    x, y = np.array(sorted(points)).T
+    expected = sum((x[i + 1] - x[i]) * (y[i] + y[i + 1]) / 2 for i in range(len(x) - 1))
+    assert [fr.auc(x, y), fr.auc(x[::-1], y[::-1])] == close([expected, expected])
+
+
+@pytest.mark.parametrize("x", [[0, 2, 1], [2, 1, np.nan]])
+def test_auc_refuses_points_out_of_order(x):
     with pytest.raises(ValueError, match="neither increasing nor decreasing"):
-        fr.auc([0, 2, 1], [1, 1, 1])
+        fr.auc(x, [1, 1, 1])

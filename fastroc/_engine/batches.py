@@ -27,12 +27,9 @@ Task = tuple[slice, Array]
 
 def _cursors(codes: Array, positive: Array, n_piles: int, workers: int) -> tuple[list[Task], Array]:
     """Spans of rows, each with its first place in every pile; and where the piles start and end."""
-    n = len(codes)
-    spans = (
-        threads.even_spans(n, n, workers)
-        if n > max(4 * n_piles, threads.CHUNK_ROWS // 2)
-        else [slice(0, n)]
-    )
+    n, spans = len(codes), [slice(0, len(codes))]
+    if n > max(4 * n_piles, threads.CHUNK_ROWS // 2):
+        spans = threads.even_spans(n, n, workers)
     # Each task's counters have cache lines to themselves.
     counts = np.zeros((len(spans), n_piles + 32), np.uint32 if n < 2**32 else np.int64)
     tasks, bounds = list(zip(spans, counts, strict=True)), np.zeros(n_piles + 1, np.int64)
@@ -43,10 +40,8 @@ def _cursors(codes: Array, positive: Array, n_piles: int, workers: int) -> tuple
 
 def stable_slots(codes: Array, n_codes: int, workers: int) -> tuple[Array, Array]:
     """Each row's place in a stable sort by code, and where each code's rows start and end."""
-    (tasks, bounds), slots = (
-        _cursors(codes, _NO_LABELS, n_codes, workers),
-        np.empty(len(codes), np.int64),
-    )
+    tasks, bounds = _cursors(codes, _NO_LABELS, n_codes, workers)
+    slots = np.empty(len(codes), np.int64)
     threads.run(lambda t: moves.assign_slots(codes[t[0]], t[1], slots[t[0]]), tasks, workers)
     return slots, bounds
 

@@ -23,20 +23,15 @@ _LABELS = _SCORES | frozenset(map(np.dtype, (bool, np.int32, np.int8, np.uint8))
 
 
 def _are_plain(labels: Any, scores: Any, weights: Any = None) -> bool:
-    return (
+    plain = (
         type(labels) is type(scores) is np.ndarray
         and scores.dtype in _SCORES
         and labels.dtype in _LABELS
         and labels.shape == scores.shape == (scores.size,)
-        and (
-            weights is None
-            or (
-                type(weights) is np.ndarray
-                and weights.dtype == _FLOAT
-                and weights.shape == scores.shape
-            )
-        )
     )
+    if weights is None or not plain:
+        return plain
+    return type(weights) is np.ndarray and weights.dtype == _FLOAT and weights.shape == scores.shape
 
 
 def _packed(values: Array) -> Array:

@@ -14,6 +14,8 @@ from .sample import Sample
 PART_ROWS = 6_000
 MOST_PARTS = 2048
 KEYS_PER_PART = 10
+MOST_SHIFTED = 3
+"""Edges that may move to one cell border. More would make a part too large for the cache."""
 
 
 def distinct(values: Array) -> Array:
@@ -80,7 +82,7 @@ def _index(edges: Array, grid: Grid, exact: bool) -> Ranges:
     n_cells = ((grid.high - grid.low) >> grid.shift) + (63 << grid.zoom) + 2
     first_edge = np.zeros(n_cells, np.uint32)
     most, pinned = index_edges(edges, grid, first_edge)
-    if most <= 3 and not (exact or pinned):
+    if most <= MOST_SHIFTED and not (exact or pinned):
         return Ranges(edges, edges, grid, first_edge, 0)
     padded = np.concatenate([edges, np.full(2 * most, LARGEST_KEY)])
     return Ranges(edges, padded, grid, first_edge, 1 << most.bit_length() >> 1)

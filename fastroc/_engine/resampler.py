@@ -81,10 +81,8 @@ class Resampler(NamedTuple):
     def of_ordering(cls, ordered: Ordering, weights: Array, units: Units | str) -> "Resampler":
         """For sorted rows with their weights. With shared `units`, the loads must be the slots."""
         parts, n_pos = ordered.parts(weights), int(np.add.reduce(ordered.n_pos))
-        n_neg, stops = (
-            len(ordered.words) - n_pos,
-            np.zeros((2, parts.vertices_above[-1] + 1), np.uint32),
-        )
+        n_neg = len(ordered.words) - n_pos
+        stops = np.zeros((2, parts.vertices_above[-1] + 1), np.uint32)
 
         def by_class(values: Array) -> tuple[Array, Array]:
             pos, neg = (np.empty(min(n, len(values)) + 1, values.dtype) for n in (n_pos, n_neg))
@@ -111,13 +109,8 @@ class Resampler(NamedTuple):
         counts, space = self._sheet()
         if self.draws.lanes == LANES:
             running = np.zeros((3, (max(self._rows) + 1) * BUNDLE))
-            return SheetBench(
-                counts,
-                space,
-                running[0],
-                running[1:],
-                np.empty((n_curves, 2, -(-n_vertices // BUNDLE) * BUNDLE)),
-            )
+            curves = np.empty((n_curves, 2, -(-n_vertices // BUNDLE) * BUNDLE))
+            return SheetBench(counts, space, running[0], running[1:], curves)
         wound = len(counts) * self.is_plain
         clock = np.empty(wound, np.uint32), np.empty(8 * wound, np.uint8)
         climbed = np.zeros(0 if self.is_plain else kernels.CLIMB_ROWS + 1)

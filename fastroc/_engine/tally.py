@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .._kernels import readings, small, sweep
+from .._kernels import readings, small, sweep, vertices
 from .._types import Array
 from . import ordering, ranges
 from .few_scores import count_few_scores
@@ -120,13 +120,13 @@ def read(statistic: readings.Reading, tp: Array, fp: Array) -> Array:
 def corners(tp: Array, fp: Array, kind: int = readings.AREA) -> Array:
     """The vertices that a kind of reading needs. For an area, those not inside a run of one class."""
     kept = np.empty(len(tp), np.int64)
-    return kept[: readings.find_corners(tp, fp, kind, kept)]
+    return kept[: vertices.find_corners(tp, fp, kind, kept)]
 
 
 def hull(tp: Array, fp: Array, weighted: bool) -> Array:
     """The vertices of the upper convex hull."""
     kept = np.empty(len(tp), np.int64)
-    return kept[: readings.find_hull(tp, fp, slack(weighted), kept)].copy()
+    return kept[: vertices.find_hull(tp, fp, slack(weighted), kept)].copy()
 
 
 def outline(tp: Array, fp: Array) -> Array:
@@ -134,10 +134,10 @@ def outline(tp: Array, fp: Array) -> Array:
     if len(tp) <= FEW_VERTICES:
         return np.arange(len(tp))
     kept = np.empty(len(tp), np.int64)
-    return kept[: readings.find_outline(tp, fp, kept)]
+    return kept[: vertices.find_outline(tp, fp, kept)]
 
 
 def bends(tp: Array, fp: Array) -> Array:
     """The first two vertices, the last, and those between two unequal steps."""
     kept = np.empty(len(tp), np.int64)
-    return kept[: readings.find_bends(tp, fp, kept)]
+    return kept[: vertices.find_bends(tp, fp, kept)]

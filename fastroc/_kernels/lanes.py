@@ -44,6 +44,7 @@ load_counts = _loader(_COUNTS, lambda builder, own: builder.zext(own, _COUNTS.ve
 load_drawn = _loader(_FLOATS, lambda builder, own: builder.uitofp(own, _FLOATS.vector))
 """The bytes from array[start] on."""
 load = _loader(_FLOATS, lambda builder, own: own)
+"""The floats from array[start] on."""
 
 
 @intrinsic

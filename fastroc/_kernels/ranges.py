@@ -132,7 +132,8 @@ def deal_chunk(
 ) -> bool:
     """Group a chunk's words and loads by part. False if a score is NaN.
 
-    Part p comes to lie in ends[p]:ends[p + 1]. `by_class` doubles p, and adds 1 for negatives.
+    Part p comes to lie in ends[p]:ends[p + 1], and `parts` keeps each row's p. `by_class` doubles
+    p, and adds 1 for negatives.
     """
     n, cursors = len(scores), ends[1:]
     for start in range(0, n, BLOCK):

@@ -84,13 +84,8 @@ def sheet_readings(
         ones = viewed(bench.counts, np.uint8)[first % LANES :]
         curves = viewed(bench.curves[first % len(bench.curves) :], np.float64)
         for i in range(2):
-            left_out = bench.left_out[i]
-            _add_up(
-                sides[i],
-                ones,
-                bench.running,
-                left_out if reading.kind > FIRST_VERTEX else left_out[:0],
-            )
+            left_out = bench.left_out[i][: len(bench.running) * (reading.kind > FIRST_VERTEX)]
+            _add_up(sides[i], ones, bench.running, left_out)
             _part_lanes(bench.running, stops[i], curves[i * room :], 2 * room)
         for lane in range(min(BUNDLE, len(out) - first)):
             row, own = out[first + lane], curves[2 * lane * room :]
