@@ -36,19 +36,15 @@ class _Piles:
 
     def add(self, chosen: Array, negatives_first: Array, sums: Any) -> None:
         """`sum_parts` for the `chosen` parts, on all threads."""
-        dealt, workers, both = (
-            self.split.dealt,
-            self.split.workers,
-            type(sums) is kernels.Precisions,
-        )
-        rows = np.where(negatives_first, self.sizes.T[::-1], self.sizes.T) * chosen
-        key, weighted = f"i{dealt.words.itemsize}", len(dealt.loads) > 0
+        dealt, workers, parts = self.split.dealt, self.split.workers, chosen.nonzero()[0]
+        rows = np.where(negatives_first, self.sizes.T[::-1], self.sizes.T).take(parts, axis=1)
+        both, sizes = type(sums) is kernels.Precisions, rows.tolist()
+        layout = both, f"i{dealt.words.itemsize}", len(dealt.loads) > 0, LARGEST_CROWD
 
         def add_run(run: tuple[int, int]) -> None:
-            most = rows[:, slice(*run)].max(axis=1).tolist()
-            space = kernels.table(most, both, key, weighted, LARGEST_CROWD)
-            parts = run[0] + chosen[slice(*run)].nonzero()[0]
-            kernels.sum_parts(dealt, parts, negatives_first, both, space, sums)
+            own = slice(*run)
+            space = kernels.table([max(pile[own], default=0) for pile in sizes], *layout)
+            kernels.sum_parts(dealt, parts[own], negatives_first, both, space, sums)
 
         runs = ordering.part_runs(ordering.running_total(rows[0] + rows[1]), workers)
         threads.run(add_run, runs, workers)
