@@ -31,6 +31,7 @@ class Case(NamedTuple):
     answer: Callable = np.asarray
     most_seconds: float | None = None
     most_bytes: float | None = None
+    turns: int = 5
 
 
 def on(call):
@@ -213,16 +214,10 @@ def shapes():
         def on_a_tenth(d, n=n):
             return AUC(d._replace(y=d.y[: n // 10], s=d.s[: n // 10]))
 
-        own = {"our time on a tenth": on_a_tenth}
+        # A turn is a single call here, so five could all fall in one of the machine's slow spells.
+        own, how = {"our time on a tenth": on_a_tenth}, {"most_bytes": most_bytes(n), "turns": 25}
         yield Case(
-            "growth",
-            f"AUC, {count(n)}",
-            rows(n, extras=False),
-            AUC,
-            own,
-            1 / 13,
-            None,
-            most_bytes=most_bytes(n),
+            "growth", f"AUC, {count(n)}", rows(n, extras=False), AUC, own, 1 / 13, None, **how
         )
     for dtype in ("float64", "float32"):
         sort = {"np.sort": on(lambda d: np.sort(d.s))}

@@ -13,7 +13,7 @@ import large
 import numpy as np
 import pytest
 
-TURNS, TURN_SECONDS, LONG_SECONDS = 5, 0.06, 1.0
+TURN_SECONDS, LONG_SECONDS = 0.06, 1.0
 ALL_CASES = cases.CASES + large.CASES
 
 
@@ -23,13 +23,13 @@ def _timed(call):
 
 
 class Contender:
-    def __init__(self, call, warm_up):
+    def __init__(self, call, turns, warm_up):
         self.call = call
         self.answer, seconds = _timed(call)
         if warm_up and seconds < 10:  # the first call may have compiled kernels
             seconds = _timed(call)[1]
         self.medians = [seconds] if seconds > LONG_SECONDS else []
-        self.turns = TURNS if seconds < LONG_SECONDS else 2 if seconds < 6 else 0
+        self.turns = turns if seconds < LONG_SECONDS else 2 if seconds < 6 else 0
         self.calls = int(np.clip(TURN_SECONDS / seconds, 1, 10_000))
 
     def take_turn(self):
@@ -49,8 +49,10 @@ def _peak_bytes(call):
 @pytest.mark.parametrize("case", ALL_CASES, ids=lambda case: f"{case.section}: {case.name}")
 def test_speed(benchmark, record, case):
     given = case.make()
-    ours = Contender(case.ours(given), warm_up=True)
-    others = {name: Contender(other(given), False) for name, other in case.others.items()}
+    ours = Contender(case.ours(given), case.turns, warm_up=True)
+    others = {
+        name: Contender(other(given), case.turns, False) for name, other in case.others.items()
+    }
     rounds = itertools.count()
 
     def let_others_run():
