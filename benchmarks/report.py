@@ -37,13 +37,9 @@ def size(n_bytes):
 
 
 def times(ratio):
-    return (
-        f"{float(f'{ratio:.3g}'):g}x"
-        if ratio >= 10
-        else f"{ratio:.1f}x"
-        if ratio >= 1
-        else f"{ratio:.2f}x"
-    )
+    if ratio >= 10:
+        return f"{float(f'{ratio:.3g}'):g}x"
+    return f"{ratio:#.2g}".rstrip(".") + "x"
 
 
 @dataclass
