@@ -3,7 +3,7 @@
 import math
 import secrets
 import warnings
-from collections.abc import Iterable
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any
 
@@ -67,10 +67,12 @@ def two_class_resamples(totals: Array, stacklevel: int) -> Array | slice:
     return both
 
 
-def acceleration(strata: Iterable[Array]) -> Any:
+def acceleration(strata: Sequence[Array]) -> Any:
     """BCa's skewness term, from the influence of each unit in each stratum."""
     squares, cubes = 0.0, 0.0
-    for influence in strata:
+    # The term has no unit, but cubes of a user's statistic could overflow or vanish.
+    unit = np.abs(np.concatenate(strata)).max(axis=0).clip(5e-324) if strata else 1.0
+    for influence in (own / unit for own in strata):
         centred = influence - influence.sum(axis=0) / len(influence)
         squares += np.einsum("i...,i...", centred, centred)
         cubes += np.einsum("i...,i...,i...", centred, centred, centred)

@@ -80,7 +80,7 @@ class Replicates(NamedTuple):
         table = measure(self._replace(resampler=resampler, seeds=range(strata[-1].stop)))
         usable = table[:, :VALUE].all(axis=1) & np.isfinite(table).all(axis=1)
         values = [table[s][usable[s], VALUE:] for s in strata]
-        return intervals.acceleration(own * (1 / len(own) - 1) for own in values if len(own))
+        return intervals.acceleration([own * (1 / len(own) - 1) for own in values if len(own)])
 
     def with_width(self, found: Estimate, statistic: Statistic, confidence: Confidence) -> Estimate:
         """Widen to Wilson's interval a rate that is 0 or 1, or that resampling cannot move."""

@@ -135,8 +135,17 @@ def test_quantiles_match_a_sort(values, level):
     for place in range(last + 1):
         found = quantiles(values, float(place), float(last - place), space)
         assert found == (ordered[place], ordered[last - place])
+    assert np.isnan(quantiles(values, np.nan, 0.0, space)[0])
     values = values.clip(-9, 99)
     assert quantiles(values, level * last, 0.0, space)[0] == close(np.quantile(values, level))
+
+
+@pytest.mark.parametrize("method", ["bca", "normal"])
+@pytest.mark.parametrize("unit", [1e-250, 1e250])
+def test_the_unit_of_a_statistic_does_not_matter(sample, unit, method):
+    boot = fr.bootstrap(*sample, n_resamples=200, rng=0)
+    plain, scaled = (boot.apply(lambda c, k=k: k * c.auc, method=method) for k in (1, unit))
+    assert [scaled.low / unit, scaled.high / unit] == close([plain.low, plain.high])
 
 
 def readings(subject):

@@ -4,17 +4,18 @@ import math
 from typing import Any
 
 from .jit import In, Out, helper, i64, inlined, kernel, summing, u64
+from .readings import unit_scale
 
 
 @summing
 def _deviation(values: In) -> float:
-    total, squares = 0.0, 0.0
+    total, size, squares = 0.0, 0.0, 0.0
     for i in range(len(values)):
-        total += values[i]
-    mean = total / len(values)
+        total, size = total + values[i], size + abs(values[i])
+    mean, scale = total / len(values), unit_scale(size)
     for i in range(len(values)):
-        squares += (values[i] - mean) ** 2
-    return math.sqrt(squares / (len(values) - 1))
+        squares += ((values[i] - mean) * scale) ** 2
+    return math.sqrt(squares / (len(values) - 1)) / scale  # type: ignore[no-any-return]
 
 
 @kernel
@@ -42,6 +43,8 @@ def _pivot(values: In, rank: int) -> Any:
 @helper
 def _quantile(values: In, place: float, space: Out) -> float:
     """What sorted values would have at a place, interpolated; beside an infinity, the nearer one."""
+    if math.isnan(place):
+        return place
     rank = min(int(place), len(values) - 2)
     share, right = place - rank, math.inf
     while True:

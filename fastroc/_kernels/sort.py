@@ -74,9 +74,8 @@ def fill_cells(words: In, low: Any, shift: Any, scale: Any, cells: Out) -> None:
 def _choose_cells(words: In, low: Any, high: Any, wanted: int, cells: Out) -> Any:
     """Give each word one of about `wanted` rising cells, and return their number."""
     width, near = u64(high - low), 0
-    for i in range(
-        0, len(words) if width >> u64(16) and len(words) > SMALL_CROWD else 0, len(words) // 16 + 1
-    ):
+    sampled = len(words) if width >> u64(16) and len(words) > SMALL_CROWD else 0
+    for i in range(0, sampled, len(words) // 16 + 1):
         near += u64(words[i] - low) < width >> u64(10)
     shift, scale, n_cells = even_cells(width, wanted // 2 if near > 3 else wanted)
     fill_cells(words, low, shift, scale, cells)
@@ -132,11 +131,8 @@ def sort_words(words: Out, loads: Out, space: Desk, even: bool) -> None:
             if loaded:
                 for i in range(start, stop):
                     loads[i] = dealt_loads[i]
-        wanted = (
-            i64(stop - start) // 2
-            if (even if first_deal else stop - start <= SMALL_CROWD)
-            else i64(stop - start) * 3 // 2
-        )
+        sparing = even if first_deal else stop - start <= SMALL_CROWD
+        wanted = i64(stop - start) // 2 if sparing else i64(stop - start) * 3 // 2
         first_deal = False
 
         n_cells = _choose_cells(words[start:stop], low, high, wanted + 8, homes[start:stop])
