@@ -36,7 +36,7 @@ def _random_bits(rng: Any) -> int:
     return secrets.randbits(53) if rng is None else int(options.generator(rng).random() * 2**53)
 
 
-# Seeding NumPy's generator is a tenth of a small bootstrap, and loops often pass one seed.
+# Seeding NumPy's generator adds a third to a small bootstrap, and loops often pass one seed.
 _bits_of_seed = lru_cache(maxsize=64)(_random_bits)
 
 

@@ -137,7 +137,7 @@ def summarise_ordered(ordered: Ordering, weights: Array, *, moments: bool = True
 def merge(table: Array, *, tied: bool = False) -> Array:
     """One summary for ranges from the highest scores down, or for pieces of one tie."""
     row = np.zeros(WIDTH)
-    summaries.merge_summaries(table, tied, row)
+    summaries.merge_summaries(np.where(np.isnan(table), 0, table), tied, row)
     if not (row[N_POS] and row[N_NEG]):
         row[AUC] = math.nan
     return row

@@ -47,10 +47,7 @@ class Ordering:
 
     def each_run(self, work: Callable[[int, int], object]) -> None:
         """Call `work(first, last)` on runs of parts, on all threads."""
-        if len(self.words) <= WHOLE_ROWS:
-            work(0, len(self.n_pos))
-        else:
-            threads.run(lambda run: work(*run), part_runs(self.bounds, self.workers), self.workers)
+        threads.run(lambda run: work(*run), part_runs(self.bounds, self.workers), self.workers)
 
 
 def running_total(values: Array, dtype: Any = None) -> Array:

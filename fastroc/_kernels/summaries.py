@@ -4,7 +4,7 @@ A row's *gap* is the share of the other class above it, minus the mean of that s
 its share of its own class, a class's *moments* are the sums of q², q² gap and q² gap².
 """
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -136,12 +136,6 @@ def _shift_moments(moments: In, own: float, other: float, offset: float, out: Ou
     out[2] += own * own * (offset * (offset * zeroth + 2 * first) + second)
 
 
-@inlined
-def _known_auc(row: In) -> Any:
-    """A range without both classes may have NaN, and counts for no pairs."""
-    return row[AUC] if row[AUC] == row[AUC] else 0.0
-
-
 @kernel
 def merge_summaries(table: In, tied: bool, out: Out) -> None:
     """Join ranges that run from the highest scores down, or, if `tied`, all hold one score."""
@@ -152,15 +146,15 @@ def merge_summaries(table: In, tied: bool, out: Out) -> None:
     wins, losses, pos_above, neg_above = 0.0, 0.0, 0.0, 0.0
     for row in table:
         pos, neg = row[POS] / pos_total, row[NEG] / neg_total
-        wins += neg * (pos_above + pos * _known_auc(row))
-        losses += pos * (neg_above + neg * (1 - _known_auc(row)))
+        wins += neg * (pos_above + pos * row[AUC])
+        losses += pos * (neg_above + neg * (1 - row[AUC]))
         pos_above, neg_above = pos_above + pos, neg_above + neg
     auc = out[AUC] = 0.5 if tied else wins / (wins + losses) if wins else 0.0
     pos_above, neg_above = 0.0, 0.0
     for row in table:
         pos, neg = row[POS] / pos_total, row[NEG] / neg_total
-        pos_offset = 0.0 if tied else neg_above + neg * (1 - _known_auc(row)) - (1 - auc)
-        neg_offset = 0.0 if tied else pos_above + pos * _known_auc(row) - auc
+        pos_offset = 0.0 if tied else neg_above + neg * (1 - row[AUC]) - (1 - auc)
+        neg_offset = 0.0 if tied else pos_above + pos * row[AUC] - auc
         _shift_moments(row[POS_MOMENTS:], pos, neg, pos_offset, out[POS_MOMENTS:])
         _shift_moments(row[NEG_MOMENTS:], neg, pos, neg_offset, out[NEG_MOMENTS:])
         pos_above, neg_above = pos_above + pos, neg_above + neg
